@@ -3,69 +3,94 @@ package topology
 import (
 	"errors"
 	"fmt"
-	"io/fs"
 	"net"
 	"net/netip"
-	"os"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
+
+	"golang.org/x/sys/unix"
 )
 
 // Local reads the topology of the node that this process runs on.
 func Local() (Topology, error) {
-	adapters, err := readAdapters("/sys")
+	found, err := Read("/")
+	if err != nil {
+		return Topology{}, err
+	}
+	if found.Netdevs, err = readNetdevs(); err != nil {
+		return Topology{}, fmt.Errorf("reading interfaces: %w", err)
+	}
+	var memlock unix.Rlimit
+	if err := unix.Getrlimit(unix.RLIMIT_MEMLOCK, &memlock); err != nil {
+		return Topology{}, fmt.Errorf("reading the locked-memory limit: %w", err)
+	}
+	found.Memlock = Memlock{Soft: Limit(memlock.Cur), Hard: Limit(memlock.Max)}
+	found.Kernel = directory("/proc/sys/kernel").text("osrelease")
+	return found, nil
+}
+
+// Read finds the adapters and device nodes in the sys and dev folders under root.
+func Read(root string) (Topology, error) {
+	class := directory(root).join("sys/class")
+	names, err := class.list("infiniband")
 	if err != nil {
 		return Topology{}, fmt.Errorf("reading adapters: %w", err)
 	}
-	netdevs, err := readNetdevs()
-	if err != nil {
-		return Topology{}, fmt.Errorf("reading interfaces: %w", err)
-	}
-	return Topology{Kernel: attribute("/proc/sys/kernel/osrelease"), Adapters: adapters, Netdevs: netdevs}, nil
-}
-
-func readAdapters(sysfs string) ([]Adapter, error) {
-	class := filepath.Join(sysfs, "class/infiniband")
-	entries, err := os.ReadDir(class)
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return nil, err
-	}
-	var adapters []Adapter
-	for _, entry := range entries {
-		dir := filepath.Join(class, entry.Name())
-		adapter := Adapter{Name: entry.Name(), Firmware: attribute(dir, "fw_ver")}
-		if driver, err := os.Readlink(filepath.Join(dir, "device/driver")); err == nil {
-			adapter.Driver = filepath.Base(driver)
-		}
-		ports, err := os.ReadDir(filepath.Join(dir, "ports"))
+	var found Topology
+	uverbs := uverbsByAdapter(class)
+	for _, name := range names {
+		adapter, err := readAdapter(class, name)
 		if err != nil {
-			return nil, err
+			return Topology{}, fmt.Errorf("reading adapter %s: %w", name, err)
 		}
-		for _, port := range ports {
-			adapter.Ports = append(adapter.Ports, readPort(dir, port.Name()))
+		if device, offered := uverbs[name]; offered {
+			adapter.ABI = int(class.join("infiniband_verbs", device).number("abi_version"))
+			adapter.Uverbs = tryDevice(root, "/dev/infiniband/"+device)
 		}
-		adapters = append(adapters, adapter)
+		found.Adapters = append(found.Adapters, adapter)
 	}
-	return adapters, nil
+	found.Devices = readDevices(root, class)
+	return found, nil
 }
 
-func readPort(adapter, name string) Port {
-	dir := filepath.Join(adapter, "ports", name)
-	port := Port{Transport: InfiniBand}
-	port.Number, _ = strconv.Atoi(name)
-	_, port.State, _ = strings.Cut(attribute(dir, "state"), ": ")
+func uverbsByAdapter(class directory) map[string]string {
+	devices := map[string]string{}
+	names, _ := class.list("infiniband_verbs") // Without it, no adapter has a verbs device.
+	for _, name := range names {
+		devices[class.join("infiniband_verbs", name).text("ibdev")] = name
+	}
+	return devices
+}
+
+func readDevices(root string, class directory) []DeviceNode {
+	var devices []DeviceNode
+	if class.has("misc/rdma_cm") {
+		devices = append(devices, tryDevice(root, ConnectionManager))
+	}
+	for _, psmClass := range []string{"hfi1_user", "ipath"} {
+		names, _ := class.list(psmClass) // Only their own hardware has these classes.
+		for _, name := range names {
+			if !strings.Contains(name, "diag") {
+				devices = append(devices, tryDevice(root, "/dev/"+name))
+			}
+		}
+	}
+	return devices
+}
+
+// tryDevice opens the node, since a mount or a cgroup can refuse what the mode allows.
+func tryDevice(root, path string) DeviceNode {
+	fd, err := unix.Open(filepath.Join(root, path), unix.O_RDWR|unix.O_CLOEXEC|unix.O_NOCTTY, 0)
 	switch {
-	case strings.HasSuffix(attribute(adapter, "node_type"), "RNIC"):
-		port.Transport = IWARP
-	case attribute(dir, "link_layer") == "Ethernet":
-		port.Transport = RoCE
+	case err == nil:
+		_ = unix.Close(fd)
+		return DeviceNode{Path: path, Access: Usable}
+	case errors.Is(err, unix.ENOENT):
+		return DeviceNode{Path: path, Access: Missing}
+	default:
+		return DeviceNode{Path: path, Access: Denied}
 	}
-	if netdev := attribute(dir, "gid_attrs/ndevs/0"); netdev != "" {
-		port.Netdevs = []string{netdev}
-	}
-	return port
 }
 
 func readNetdevs() ([]Netdev, error) {
@@ -75,7 +100,16 @@ func readNetdevs() ([]Netdev, error) {
 	}
 	var netdevs []Netdev
 	for _, each := range interfaces {
-		netdev := Netdev{Name: each.Name, Up: each.Flags&net.FlagUp != 0, MTU: each.MTU}
+		dir := directory("/sys/class/net").join(each.Name)
+		up := each.Flags&net.FlagUp != 0
+		netdev := Netdev{
+			Name:            each.Name,
+			Up:              up,
+			NoCarrier:       up && each.Flags&net.FlagRunning == 0,
+			IPoIB:           dir.number("type") == unix.ARPHRD_INFINIBAND,
+			MTU:             each.MTU,
+			HardwareAddress: dir.text("address"),
+		}
 		addresses, err := each.Addrs()
 		if err != nil {
 			return nil, err
@@ -89,10 +123,4 @@ func readNetdevs() ([]Netdev, error) {
 	}
 	slices.SortFunc(netdevs, func(a, b Netdev) int { return strings.Compare(a.Name, b.Name) })
 	return netdevs, nil
-}
-
-// attribute returns a sysfs file's text, or "" if it cannot be read.
-func attribute(path ...string) string {
-	content, _ := os.ReadFile(filepath.Join(path...))
-	return strings.TrimSpace(string(content))
 }

@@ -1,0 +1,181 @@
+package mpi
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"runtime"
+	"runtime/debug"
+	"strconv"
+
+	"golang.org/x/sys/unix"
+
+	"rdmacheck/harness/role"
+)
+
+var rankRole = role.Define("mpi-rank", playRank)
+
+// Program is what each rank does: start MPI, pass messages round a ring, and finish.
+type Program struct {
+	Library string
+	ABI     ABI
+	Bytes   int  // the size of the large message
+	Fork    bool // fork once before finishing
+	// Folders has the job's folder on each node. Rank i runs on node i modulo their number.
+	Folders []string
+}
+
+// Args is the command line of a rank. It holds no character that a launcher might split on.
+func (p Program) Args(executable string) []string {
+	own := []string{p.Library, string(p.ABI), strconv.Itoa(p.Bytes), strconv.FormatBool(p.Fork)}
+	return rankRole.Args(executable, append(own, p.Folders...)...)
+}
+
+func parseProgram(args []string) (Program, error) {
+	if len(args) < 5 {
+		return Program{}, fmt.Errorf("too few arguments: %q", args)
+	}
+	size, sizeErr := strconv.Atoi(args[2])
+	fork, forkErr := strconv.ParseBool(args[3])
+	program := Program{Library: args[0], ABI: ABI(args[1]), Bytes: size, Fork: fork, Folders: args[4:]}
+	return program, errors.Join(sizeErr, forkErr)
+}
+
+// rank is a running Program.
+type rank struct {
+	Program
+	supervisor io.Writer
+	reached    Stage
+}
+
+func playRank(args []string) error {
+	program, err := parseProgram(args)
+	if err != nil {
+		return err
+	}
+	runtime.LockOSThread()
+	// A collection would interrupt the library's system calls with signals.
+	debug.SetGCPercent(-1)
+	number := launchedAs()
+	supervisor, err := dialSupervisor(program.Folders[number%len(program.Folders)], greeting{Rank: number})
+	if err != nil {
+		return err
+	}
+	go exitWith(supervisor)
+	if err := errors.Join(redirectOutput(supervisor), unbufferStdout(), restoreDefaultSignals()); err != nil {
+		return err
+	}
+	self := &rank{Program: program, supervisor: supervisor}
+	if err := self.run(); err != nil {
+		self.report(Progress{Stage: self.reached, Failure: err.Error()})
+		os.Exit(1)
+	}
+	return nil
+}
+
+// launchedAs is the number that the launcher gave this process, which is known before MPI_Init.
+func launchedAs() int {
+	number, _ := strconv.ParseUint(cmp.Or(os.Getenv("OMPI_COMM_WORLD_RANK"), os.Getenv("PMI_RANK")), 10, 16) // A singleton has none.
+	return int(number)
+}
+
+// exitWith ends this process when the supervisor goes, whatever the library is doing.
+func exitWith(supervisor io.Reader) {
+	_, _ = io.Copy(io.Discard, supervisor) // Any end of the connection will do.
+	os.Exit(1)
+}
+
+// redirectOutput bypasses the launcher, which loses output when a job aborts.
+func redirectOutput(to *os.File) error {
+	return errors.Join(unix.Dup3(int(to.Fd()), unix.Stdout, 0), unix.Dup3(int(to.Fd()), unix.Stderr, 0))
+}
+
+func (r *rank) report(progress Progress) {
+	r.reached = progress.Stage
+	encoded, _ := json.Marshal(progress)                              // Progress holds only plain data.
+	_, _ = fmt.Fprintf(r.supervisor, "%s%s\n", progressMark, encoded) // exitWith sees to a lost supervisor.
+}
+
+func (r *rank) run() error {
+	var memlock unix.Rlimit
+	if err := unix.Getrlimit(unix.RLIMIT_MEMLOCK, &memlock); err != nil {
+		return err
+	}
+	r.report(Progress{Stage: Started, Memlock: memlock.Cur})
+	mpi, size, err := r.initialise()
+	if err != nil {
+		return err
+	}
+	if err := r.exchange(mpi, size); err != nil {
+		return err
+	}
+	r.report(Progress{Stage: Exchanged})
+	if r.Fork {
+		status, err := forkChild()
+		if err != nil {
+			return err
+		}
+		if status.Signaled() {
+			return fmt.Errorf("the child of fork was killed by %s", unix.SignalName(status.Signal()))
+		}
+	}
+	r.report(Progress{Stage: Forked})
+	if err := mpi.call("MPI_Finalize"); err != nil {
+		return err
+	}
+	r.report(Progress{Stage: Finalised})
+	return nil
+}
+
+func (r *rank) initialise() (mpi *library, size int, err error) {
+	if mpi, err = load(r.Library); err != nil {
+		return nil, 0, err
+	}
+	if err := mpi.findHandles(r.ABI); err != nil {
+		return nil, 0, err
+	}
+	if err := mpi.call("MPI_Init", 0, 0); err != nil {
+		return nil, 0, err
+	}
+	if size, err = mpi.ask("MPI_Comm_size"); err != nil {
+		return nil, 0, err
+	}
+	handlers, err := installedHandlers()
+	if err != nil {
+		return nil, 0, err
+	}
+	r.report(Progress{Stage: Initialised, Size: size, Handlers: handlers})
+	return mpi, size, nil
+}
+
+// exchange sends a small and a large message round the ring, since transports carry the two differently.
+func (r *rank) exchange(mpi *library, size int) error {
+	self, err := mpi.ask("MPI_Comm_rank")
+	if err != nil {
+		return err
+	}
+	next, previous := (self+1)%size, (self+size-1)%size
+	for _, length := range []int{8, r.Bytes} {
+		received := make([]byte, length)
+		if err := mpi.sendReceive(message(self, length), next, received, previous); err != nil {
+			return err
+		}
+		if !bytes.Equal(received, message(previous, length)) {
+			return fmt.Errorf("a message of %d bytes from rank %d arrived damaged", length, previous)
+		}
+	}
+	return mpi.call("MPI_Barrier", mpi.world)
+}
+
+// message repeats with a prime period, so that a misplaced block shows.
+func message(sender, length int) []byte {
+	period := make([]byte, 251)
+	for i := range period {
+		period[i] = byte(i + sender + 1)
+	}
+	return bytes.Repeat(period, length/len(period)+1)[:length]
+}

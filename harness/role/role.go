@@ -11,7 +11,7 @@ import (
 const marker = "__"
 
 // Role is a hidden entry point of the binary.
-type Role struct{ name string }
+type Role string
 
 var mains = map[string]func(args []string) error{}
 
@@ -21,12 +21,12 @@ func Define(name string, main func(args []string) error) Role {
 		panic("role defined twice: " + name)
 	}
 	mains[name] = main
-	return Role{name}
+	return Role(name)
 }
 
 // Args is the command line on which executable plays the role.
 func (r Role) Args(executable string, args ...string) []string {
-	return append([]string{executable, marker + r.name}, args...)
+	return append([]string{executable, marker + string(r)}, args...)
 }
 
 // ExitFault is the exit status of a role that returned an error.

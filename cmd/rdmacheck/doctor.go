@@ -1,0 +1,24 @@
+package main
+
+import (
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"rdmacheck/harness/machine"
+)
+
+func newDoctorCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "doctor",
+		Short: "Say what this computer can test, and what it lacks",
+		Args:  cobra.NoArgs,
+		RunE: func(command *cobra.Command, _ []string) error {
+			var diagnoses []machine.Diagnosis
+			for _, each := range diagnoses {
+				fmt.Fprintln(command.OutOrStdout(), each)
+			}
+			return nil
+		},
+	}
+}

@@ -1,0 +1,141 @@
+package run
+
+import (
+	"bufio"
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+	"time"
+
+	"rdmacheck/harness/event"
+	"rdmacheck/harness/machine"
+	"rdmacheck/harness/requirement"
+	"rdmacheck/harness/role"
+	"rdmacheck/harness/verdict"
+)
+
+// WorkerRole is played by the Worker that the main package puts together.
+const WorkerRole role.Role = "worker"
+
+// cleanupGrace is how long a cancelled worker has to end its machine.
+const cleanupGrace = 10 * time.Second
+
+// Launch runs one worker through runner and passes on its events. Whatever
+// becomes of the worker, every planned result is emitted, and a failure is
+// emitted as an error result.
+func Launch(ctx context.Context, runner machine.Runner, request Request, emit event.Sink) {
+	stream := &workerStream{emit: emit}
+	err := stream.follow(ctx, runner, request)
+	if err == nil && (!stream.started || len(stream.pending) > 0) {
+		err = errors.New("the worker ended early")
+	}
+	if err == nil {
+		return
+	}
+	err = cmp.Or(context.Cause(ctx), err)
+	for _, result := range stream.pending {
+		result.Status, result.Message = verdict.Error, "not run: "+err.Error()
+		emit(event.Event{Result: &result})
+	}
+	emit(Unavailable(err))
+}
+
+// Unavailable is the event for a machine on which checks could not start or finish.
+func Unavailable(cause error) event.Event {
+	result := verdict.New(requirement.MachineAvailable, verdict.Subject{Name: "machine"})
+	result.Message = cause.Error()
+	return event.Event{Extra: &result}
+}
+
+type workerStream struct {
+	emit    event.Sink
+	started bool
+	pending []verdict.Result
+	failure error
+}
+
+func (s *workerStream) follow(ctx context.Context, runner machine.Runner, request Request) error {
+	if err := context.Cause(ctx); err != nil {
+		return err
+	}
+	line, err := json.Marshal(request)
+	if err != nil {
+		return err
+	}
+	// Cancelling closes the worker's input first, and kills it only if it lingers.
+	held, release := io.Pipe()
+	defer release.Close()
+	killCtx, kill := context.WithCancel(context.WithoutCancel(ctx))
+	defer kill()
+	defer context.AfterFunc(ctx, func() {
+		_ = release.Close()
+		time.AfterFunc(cleanupGrace, kill)
+	})()
+
+	events, output := io.Pipe()
+	read := make(chan struct{})
+	go func() {
+		defer close(read)
+		s.read(events)
+	}()
+	var stderr bytes.Buffer
+	exit, err := runner.Run(killCtx, machine.Command{
+		Args:          WorkerRole.Args(runner.Executable()),
+		EndsWithStdin: true,
+		Stdin:         io.MultiReader(bytes.NewReader(append(line, '\n')), held),
+		Stdout:        output,
+		Stderr:        &stderr,
+	})
+	_ = output.Close()
+	<-read
+	if err == nil && !exit.Succeeded() {
+		err = fmt.Errorf("the worker %s%s", exit, excerpt(stderr.String()))
+	}
+	return cmp.Or(s.failure, err)
+}
+
+func (s *workerStream) read(events io.Reader) {
+	lines := bufio.NewReader(events)
+	for {
+		line, err := lines.ReadBytes('\n')
+		if err != nil {
+			return
+		}
+		// A login shell on another node may print a greeting first. Should a line
+		// be a lost event, its result stays pending and becomes an error.
+		var happened event.Event
+		if json.Unmarshal(line, &happened) == nil {
+			s.handle(happened)
+		}
+	}
+}
+
+func (s *workerStream) handle(happened event.Event) {
+	switch {
+	case happened.Failure != "":
+		s.failure = errors.New(happened.Failure)
+		return
+	case happened.Started != nil:
+		s.started = true
+	case happened.Planned != nil:
+		s.pending = happened.Planned
+	case happened.Result != nil && len(s.pending) > 0:
+		s.pending = s.pending[1:]
+	}
+	s.emit(happened)
+}
+
+// excerpt is the start of what a dying worker printed, ready to end a message.
+func excerpt(stderr string) string {
+	const most = 600
+	text := strings.Join(strings.Fields(stderr), " ")
+	if text == "" {
+		return ""
+	}
+	return ": " + strings.ToValidUTF8(text[:min(len(text), most)], "")
+}

@@ -1,0 +1,28 @@
+// Package suites gathers the specs of every requirement.
+package suites
+
+import (
+	"rdmacheck/harness/requirement"
+	"rdmacheck/harness/spec"
+)
+
+// Names are the values of --suite.
+var Names = []string{"datconf", "dat", "mpi", "fabric"}
+
+// All returns the suites, in the order in which they run.
+func All() []spec.Suite {
+	return []spec.Suite{
+		// fabric
+
+		// peers
+
+		// datconf
+
+		// dat
+
+		// mpi
+	}
+}
+
+// Catalogue lists every requirement.
+func Catalogue() []requirement.Requirement { return spec.Catalogue(All()) }

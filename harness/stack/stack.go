@@ -4,6 +4,8 @@ package stack
 import (
 	"os"
 	"path/filepath"
+
+	securejoin "github.com/cyphar/filepath-securejoin"
 )
 
 // Stack is the software under test, as this process can read it. Paths that its
@@ -12,51 +14,59 @@ type Stack struct {
 	Name   string // as given to --stack
 	Root   string // the folder that machines see as /
 	Prefix string // a build that comes before the root's own software, or ""
+	// Variables are NAME=VALUE settings that belong to the root, such as those
+	// of an image's ENV instructions.
+	Variables []string `json:",omitempty"`
 }
 
 // Host is what is installed here.
 func Host() Stack { return Stack{Name: "host", Root: "/"} }
 
-// HostPath is where this process finds a file of the stack.
-func (s Stack) HostPath(path string) string { return filepath.Join(s.Root, path) }
-
-// Env is the environment of every command that runs on the stack.
-func (s Stack) Env() []string {
-	if s.Root != "/" {
-		return []string{"PATH=/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin", "HOME=/tmp"}
+// HostPath is where this process finds a file of the stack. Links are followed
+// inside the root, so the result is never one of the host's files. It is "" if
+// the links form a loop.
+func (s Stack) HostPath(path string) string {
+	if s.Root == "/" {
+		return filepath.Join("/", path)
 	}
-	env := os.Environ()
-	if s.Prefix != "" {
-		env = append(env, prepend("PATH", s.Prefix+"/bin"), prepend("LD_LIBRARY_PATH", s.Prefix+"/lib"))
+	resolved, err := securejoin.SecureJoin(filepath.Clean(s.Root), path)
+	if err != nil {
+		return ""
 	}
-	return env
+	return resolved
 }
 
-func prepend(variable, dir string) string {
-	if rest := os.Getenv(variable); rest != "" {
-		dir += ":" + rest
-	}
-	return variable + "=" + dir
-}
-
-// FindLibrary returns the file that dlopen would load for a name or a path.
-func (s Stack) FindLibrary(name string) (path string, found bool) {
-	if filepath.IsAbs(name) {
-		return s.first(name)
-	}
-	return s.first(s.Prefix+"/lib/"+name, "/usr/lib/x86_64-linux-gnu/"+name, "/usr/lib64/"+name, "/usr/lib/"+name)
-}
-
-// DatConf returns the path of the stack's own dat.conf.
-func (s Stack) DatConf() (path string, found bool) {
-	return s.first(s.Prefix+"/etc/dat.conf", "/etc/dat.conf", "/etc/rdma/dat.conf")
+func (s Stack) exists(path string) bool {
+	_, err := os.Stat(s.HostPath(path))
+	return err == nil
 }
 
 func (s Stack) first(paths ...string) (string, bool) {
 	for _, path := range paths {
-		if _, err := os.Stat(s.HostPath(path)); err == nil {
+		if s.exists(path) {
 			return path, true
 		}
 	}
 	return "", false
+}
+
+// list returns the names in a folder, sorted; none if it cannot be read.
+func (s Stack) list(dir string) []string {
+	entries, _ := os.ReadDir(s.HostPath(dir))
+	names := make([]string, len(entries))
+	for i, entry := range entries {
+		names[i] = entry.Name()
+	}
+	return names
+}
+
+// inPrefix returns those of the paths that the prefix has.
+func (s Stack) inPrefix(paths ...string) []string {
+	var present []string
+	for _, path := range paths {
+		if path = filepath.Join(s.Prefix, path); s.Prefix != "" && s.exists(path) {
+			present = append(present, path)
+		}
+	}
+	return present
 }

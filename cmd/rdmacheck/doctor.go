@@ -5,6 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"rdmacheck/fixtures/vm"
 	"rdmacheck/harness/machine"
 )
 
@@ -15,6 +16,7 @@ func newDoctorCommand() *cobra.Command {
 		Args:  cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
 			var diagnoses []machine.Diagnosis
+			diagnoses = append(diagnoses, vm.Diagnose()...)
 			for _, each := range diagnoses {
 				fmt.Fprintln(command.OutOrStdout(), each)
 			}

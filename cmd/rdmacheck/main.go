@@ -44,6 +44,7 @@ Exit status:
 	root.AddCommand(newRunCommand(), newExecCommand())
 	root.AddCommand(newListCommand(), newExplainCommand())
 	root.AddCommand(newDoctorCommand())
+	root.AddCommand(newCacheCommand())
 	explainMisuse(root)
 	return root
 }

@@ -21,10 +21,13 @@ type Report struct {
 	// Interrupted means that the run was stopped before it had finished.
 	Interrupted bool `json:"interrupted,omitempty"`
 	// Unmet lists the --require patterns that were not met.
-	Unmet    []Unmet          `json:"unmet,omitempty"`
-	Machines []Machine        `json:"machines"`
-	Results  []verdict.Result `json:"results"`
-	Cells    []Cell           `json:"cells,omitempty"`
+	Unmet []Unmet `json:"unmet,omitempty"`
+	// UnusedWaivers lists, as FILE:LINE, waivers that concerned no result
+	// although their requirement was checked.
+	UnusedWaivers []string         `json:"unused_waivers,omitempty"`
+	Machines      []Machine        `json:"machines"`
+	Cells         []Cell           `json:"cells,omitempty"`
+	Results       []verdict.Result `json:"results,omitzero"`
 }
 
 // Stack is the software that was tested.
@@ -39,6 +42,8 @@ type Machine struct {
 	Name     string           `json:"name"`
 	Fidelity machine.Fidelity `json:"fidelity"`
 	System
+	// Versions replaces the stack's, in a report merged from runs that differ.
+	Versions map[string]string `json:"versions,omitempty"`
 	// Nodes is set for a fleet, and System is then empty.
 	Nodes []Node `json:"nodes,omitempty"`
 }
@@ -52,6 +57,8 @@ type Node struct {
 
 // System is what a worker found on its machine.
 type System struct {
+	// Hostname tells real machines apart when their reports are merged.
+	Hostname string   `json:"hostname,omitempty"`
 	Kernel   string   `json:"kernel,omitempty"`
 	Adapters []string `json:"adapters,omitempty"`
 	// Facts are settings that should be equal across a fleet, by name.

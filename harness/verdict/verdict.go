@@ -20,6 +20,9 @@ const (
 	Error          Status = "error"           // rdmacheck could not find out
 )
 
+// Statuses lists them all.
+var Statuses = []Status{Pass, Fail, KnownFail, UnexpectedPass, NotApplicable, Error}
+
 // Judged reports whether the requirement was really checked.
 func (s Status) Judged() bool {
 	return s != NotApplicable && s != Error
@@ -45,6 +48,8 @@ type Observed map[string]any
 type Waiver struct {
 	Reason string `json:"reason"`
 	Bug    string `json:"bug,omitempty"`
+	// Source is the FILE:LINE where the waiver is written.
+	Source string `json:"source,omitempty"`
 }
 
 // Result is one requirement checked on one subject on one machine.

@@ -1,0 +1,140 @@
+package digest
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"rdmacheck/harness/hostlist"
+	"rdmacheck/harness/machine"
+	"rdmacheck/harness/report/plain"
+	"rdmacheck/harness/verdict"
+)
+
+// Finding is one thing that is wrong, with everywhere that it was seen.
+type Finding struct {
+	Grade   Grade
+	Sample  *verdict.Result
+	Results int
+
+	subjects, nodes Names
+	machines        []*Machine
+}
+
+// Findings lists the problems, worst first, and each requirement's together.
+func (d *Digest) Findings() []*Finding {
+	type key struct {
+		grade                Grade
+		requirement, message string
+	}
+	var findings []*Finding
+	byKey := map[key]*Finding{}
+	for _, check := range d.Checks {
+		for _, outcome := range check.Outcomes {
+			if !outcome.Grade.IsProblem() {
+				break
+			}
+			sample := outcome.Sample()
+			k := key{outcome.Grade, sample.Requirement, sample.Message}
+			if byKey[k] == nil {
+				byKey[k] = &Finding{Grade: outcome.Grade, Sample: sample}
+				findings = append(findings, byKey[k])
+			}
+			byKey[k].add(check.Machine, outcome)
+		}
+	}
+	slices.SortStableFunc(findings, func(a, b *Finding) int {
+		return cmp.Or(cmp.Compare(a.Grade, b.Grade), cmp.Compare(a.Sample.Requirement, b.Sample.Requirement))
+	})
+	return findings
+}
+
+func (f *Finding) add(m *Machine, outcome *Outcome) {
+	f.Results += len(outcome.Results)
+	f.subjects.Add(SubjectLabel(outcome.Sample().Subject))
+	nodes := outcome.Nodes()
+	f.nodes.Add(nodes...)
+	// A report's results come machine by machine.
+	if len(nodes) == 0 && (len(f.machines) == 0 || f.machines[len(f.machines)-1] != m) {
+		f.machines = append(f.machines, m)
+	}
+}
+
+// Where names the subjects, and the machines or nodes, in few words.
+func (f *Finding) Where() string {
+	var places []string
+	if f.nodes.Len() > 0 {
+		places = append(places, FoldNodes(f.nodes.All()))
+	}
+	for _, fidelity := range []machine.Fidelity{machine.Real, "", machine.Emulated, machine.Simulated} {
+		var names Names
+		for _, m := range f.machines {
+			if m.Fidelity == fidelity {
+				names.Add(m.Name)
+			}
+		}
+		switch {
+		case names.Len() == 0:
+		case fidelity == machine.Real || fidelity == "":
+			places = append(places, names.Few(3))
+		default:
+			places = append(places, fmt.Sprintf("%s (%s)", names.Few(3), fidelity))
+		}
+	}
+	return strings.TrimSpace(f.subjects.Few(3) + " on " + strings.Join(places, "; "))
+}
+
+// SubjectLabel names a subject with its case, and its line if a file has it.
+func SubjectLabel(subject verdict.Subject) string {
+	label := subject.Name
+	if subject.Case != "" {
+		label += " [" + subject.Case + "]"
+	}
+	if subject.File != "" && subject.File != verdict.GeneratedFile && subject.Line > 0 {
+		label += fmt.Sprintf(" at %s:%d", subject.File, subject.Line)
+	}
+	return strings.TrimSpace(label)
+}
+
+// FoldNodes writes nodes as a hostlist, cut short and counted if it is long.
+func FoldNodes(nodes []string) string {
+	const longest, countedFrom = 120, 4
+	list := plain.Shorten(hostlist.Fold(nodes), longest)
+	if len(nodes) >= countedFrom {
+		list += fmt.Sprintf(" (%d nodes)", len(nodes))
+	}
+	return list
+}
+
+// Names is a set that keeps the order in which names were first added.
+type Names struct {
+	list []string
+	seen map[string]bool
+}
+
+// Add adds the names that are new and not empty.
+func (n *Names) Add(names ...string) {
+	if n.seen == nil {
+		n.seen = map[string]bool{"": true}
+	}
+	for _, name := range names {
+		if !n.seen[name] {
+			n.seen[name], n.list = true, append(n.list, name)
+		}
+	}
+}
+
+// Len is the number of names.
+func (n *Names) Len() int { return len(n.list) }
+
+// All lists the names.
+func (n *Names) All() []string { return n.list }
+
+// Few lists at most limit names, and counts the rest.
+func (n *Names) Few(limit int) string {
+	if len(n.list) <= limit {
+		return strings.Join(n.list, ", ")
+	}
+	return fmt.Sprintf("%s and %d more", strings.Join(n.list[:limit], ", "), len(n.list)-limit)
+}

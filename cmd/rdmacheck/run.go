@@ -26,8 +26,7 @@ type runFlags struct {
 	require   []string
 	datConf   string
 	policy    string
-	waivers   []string
-	out       string
+	publish   publishFlags
 	jobs      int
 	intrusive bool
 }
@@ -44,6 +43,7 @@ func newRunCommand() *cobra.Command {
 		RunE: func(command *cobra.Command, _ []string) error { return chosen.run(command) },
 	}
 	chosen.stack.register(command)
+	chosen.publish.register(command)
 	flags := command.Flags()
 	flags.StringArrayVar(&chosen.on, "on", []string{"host"}, "a `MACHINE` to test on; repeatable (see: rdmacheck list machines)")
 	flags.StringSliceVar(&chosen.suites, "suite", nil, "run only the suite `NAME`: "+strings.Join(suites.Names, ", ")+"; repeatable")
@@ -51,8 +51,6 @@ func newRunCommand() *cobra.Command {
 	flags.StringArrayVar(&chosen.require, "require", nil, "exit 3 if nothing that matches `GLOB` applies on a machine; repeatable")
 	flags.StringVar(&chosen.datConf, "dat-conf", "", "test `FILE` in place of the stack's dat.conf and the generated one")
 	flags.StringVar(&chosen.policy, "policy", "", "judge MPI components by the site's policy in `FILE`")
-	flags.StringArrayVar(&chosen.waivers, "waivers", nil, "accept the failures listed in `FILE`; repeatable")
-	flags.StringVar(&chosen.out, "out", "", "write report.json, junit.xml, index.html and the evidence in `DIR`")
 	flags.IntVar(&chosen.jobs, "jobs", min(2*runtime.NumCPU(), mostDefaultJobs), "work on `N` machines at once, and N probes on each")
 	flags.BoolVar(&chosen.intrusive, "intrusive", false, "also run oversize probes on real machines; a faulty provider may then connect to a wrong address")
 	cobra.CheckErr(errors.Join(
@@ -78,6 +76,14 @@ func (f *runFlags) run(command *cobra.Command) (err error) {
 	if err != nil {
 		return err
 	}
+	publisher, err := f.publish.open()
+	if err != nil {
+		return err
+	}
+	defer publisher.close()
+	if err := publisher.clear(); err != nil {
+		return err
+	}
 
 	progress := run.ShowProgress(command.ErrOrStderr(), targets)
 	whole, evidence := run.Plan{
@@ -90,7 +96,7 @@ func (f *runFlags) run(command *cobra.Command) (err error) {
 		Watch:      progress.Watch,
 	}.Execute(command.Context())
 	progress.Close()
-	return publish(command.OutOrStdout(), whole, evidence, f.out)
+	return publisher.publish(command.OutOrStdout(), whole, evidence)
 }
 
 func (f *runFlags) options() (spec.Options, error) {

@@ -28,6 +28,9 @@ func (s Status) Judged() bool {
 	return s != NotApplicable && s != Error
 }
 
+// GeneratedFile is the File of an entry that rdmacheck generated for the machine.
+const GeneratedFile = "generated"
+
 // Subject is what a requirement was checked on.
 type Subject struct {
 	// Name is a dat.conf entry's ia_name, an MPI, an adapter or a port.

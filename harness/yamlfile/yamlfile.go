@@ -9,11 +9,11 @@ package yamlfile
 
 import (
 	"fmt"
-	"io"
-	"os"
 	"reflect"
 
 	"go.yaml.in/yaml/v3"
+
+	"rdmacheck/harness/input"
 )
 
 // Limits on a file. MaxValues counts a value again for each alias that repeats it.
@@ -42,13 +42,7 @@ func (e *Error) Unwrap() error { return e.Err }
 // Load reads the file at path into target, which must be a pointer. It returns
 // the position of the document, for reporting faults in what the file means.
 func Load(path string, target any) (Position, error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return Position{}, err
-	}
-	defer file.Close()
-
-	data, err := io.ReadAll(io.LimitReader(file, MaxBytes+1))
+	data, err := input.ReadFile(path, MaxBytes)
 	if err != nil {
 		return Position{}, err
 	}

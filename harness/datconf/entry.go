@@ -50,20 +50,36 @@ type Entry struct {
 
 // String returns the entry as a line of dat.conf, without the newline.
 func (e Entry) String() string {
-	threadSafety := NonThreadSafe
-	if e.ThreadSafe {
-		threadSafety = ThreadSafe
+	var fields [FieldCount]string
+	for field := range FieldCount {
+		fields[field] = e.Field(field)
 	}
-	return strings.Join([]string{
-		quoteIfNeeded(e.Name),
-		"u" + e.API.String(),
-		threadSafety,
-		Default,
-		quoteIfNeeded(e.Library),
-		quoteIfNeeded(e.ProviderVersion),
-		Quote(e.Params),
-		Quote(e.Platform),
-	}, " ")
+	return strings.Join(fields[:], " ")
+}
+
+// Field returns one field as it is written in a file.
+func (e Entry) Field(field Field) string {
+	switch field {
+	case FieldName:
+		return quoteIfNeeded(e.Name)
+	case FieldAPI:
+		return "u" + e.API.String()
+	case FieldThreadSafety:
+		if e.ThreadSafe {
+			return ThreadSafe
+		}
+		return NonThreadSafe
+	case FieldDefault:
+		return Default
+	case FieldLibrary:
+		return quoteIfNeeded(e.Library)
+	case FieldProviderVersion:
+		return quoteIfNeeded(e.ProviderVersion)
+	case FieldParams:
+		return Quote(e.Params)
+	default:
+		return Quote(e.Platform)
+	}
 }
 
 // WithParams returns a copy of the entry that has other ia_params.

@@ -36,6 +36,11 @@ type Reading struct {
 	Entry Entry
 }
 
+// WellFormed reports whether the line has eight fields that libdat2 accepts.
+func (r Reading) WellFormed() bool {
+	return r.Fate == Registered || r.Fate == Skipped
+}
+
 // ReadLine judges the fields of one line as dat_sr_parse_entry does.
 func ReadLine(tokens []Token) Reading {
 	if len(tokens) == 0 {
@@ -120,7 +125,7 @@ func Parse(content []byte) Registry {
 	)
 	for line := range strings.SplitSeq(string(content), "\n") {
 		registry.LastLine++
-		tokens = Tokenize(tokens[:0], line)
+		tokens = Tokenize(tokens, line)
 		reading := ReadLine(tokens)
 		if reading.Fate == Registered {
 			reading.Entry.Line = registry.LastLine

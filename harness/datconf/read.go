@@ -4,11 +4,11 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"io"
-	"os"
+
+	"rdmacheck/harness/input"
 )
 
-// Limits on a dat.conf. The longest one in use has some hundred lines.
+// Limits on a dat.conf. dapl's own has 80 lines and 6 KiB.
 const (
 	MaxFileSize = 32 << 20
 	MaxLines    = 1_000_000
@@ -16,47 +16,27 @@ const (
 
 // ReadFile reads a dat.conf, and refuses what cannot be one.
 func ReadFile(path string) ([]byte, error) {
-	file, err := os.Open(path)
+	content, err := input.ReadFile(path, MaxFileSize)
 	if err != nil {
 		return nil, err
 	}
-	defer file.Close()
-	info, err := file.Stat()
-	if err != nil {
-		return nil, err
-	}
-	if info.IsDir() {
-		return nil, fmt.Errorf("%s is a folder, not a dat.conf", path)
-	}
-
-	var content bytes.Buffer
-	content.Grow(int(min(info.Size(), MaxFileSize)) + bytes.MinRead)
-	if _, err := content.ReadFrom(io.LimitReader(file, MaxFileSize+1)); err != nil {
-		return nil, err
-	}
-	if err := Validate(content.Bytes()); err != nil {
+	if err := Validate(content); err != nil {
 		return nil, fmt.Errorf("%s %w", path, err)
 	}
-	return content.Bytes(), nil
+	return content, nil
 }
 
-// Validate refuses content that is no text or is past the limits. The error
+// Validate refuses content that is no text or has too many lines. The error
 // reads on from the file's name.
 func Validate(content []byte) error {
 	switch {
-	case len(content) > MaxFileSize:
-		return fmt.Errorf("is too large for a dat.conf: the limit is %d MiB", MaxFileSize>>20)
 	case bytes.HasPrefix(content, []byte("\xff\xfe")) || bytes.HasPrefix(content, []byte("\xfe\xff")):
 		return errors.New("is UTF-16, which libdat2 cannot read; convert it with `iconv -f UTF-16 -t UTF-8`")
 	case bytes.IndexByte(content, 0) >= 0:
 		return errors.New("is a binary file, not a dat.conf: it has NUL bytes")
-	case bytes.Count(content, []byte("\n"))+loneCarriageReturns(content) > MaxLines:
-		return fmt.Errorf("is too large for a dat.conf: the limit is %d lines", MaxLines)
+	case max(bytes.Count(content, []byte("\n")), bytes.Count(content, []byte("\r"))) > MaxLines:
+		return fmt.Errorf("is longer than the limit of %d lines", MaxLines)
 	default:
 		return nil
 	}
-}
-
-func loneCarriageReturns(content []byte) int {
-	return bytes.Count(content, []byte("\r")) - bytes.Count(content, []byte("\r\n"))
 }

@@ -17,10 +17,15 @@ func (t Token) overflows() bool {
 	return t.Unclosed && t.End-t.Start == 1
 }
 
-// Tokenize appends the fields of one line, which has no newline, to tokens.
-// Only spaces and tabs separate them, and # starts a comment only where a
-// field could start.
-func Tokenize(tokens []Token, line string) []Token {
+// maxTokens bounds the memory that one line can take. Past it only the last
+// token is kept, which is the only one that can still matter to libdat2.
+const maxTokens = 64
+
+// Tokenize returns the fields of one line, which has no newline, reusing the
+// memory of buffer. Only spaces and tabs separate them, and # starts a comment
+// only where a field could start.
+func Tokenize(buffer []Token, line string) []Token {
+	tokens := buffer[:0]
 	for at := 0; at < len(line); {
 		switch line[at] {
 		case ' ', '\t':
@@ -29,7 +34,7 @@ func Tokenize(tokens []Token, line string) []Token {
 			return tokens
 		default:
 			token := readToken(line, at)
-			tokens = append(tokens, token)
+			tokens = append(tokens[:min(len(tokens), maxTokens-1)], token)
 			at = token.End
 		}
 	}

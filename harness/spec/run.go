@@ -70,6 +70,9 @@ func (s Session) newEnv(ctx context.Context, running *machine.Machine) (*Env, er
 
 func describe(env *Env) report.System {
 	system := report.System{Kernel: env.Topology.Kernel}
+	if env.blueprint.Fidelity == machine.Real {
+		system.Hostname = env.Node.Name()
+	}
 	for _, adapter := range env.Topology.Adapters {
 		system.Adapters = append(system.Adapters, adapter.Name)
 	}

@@ -4,6 +4,7 @@ package suites
 import (
 	"rdmacheck/harness/requirement"
 	"rdmacheck/harness/spec"
+	"rdmacheck/suites/fabric"
 )
 
 // Names are the values of --suite.
@@ -12,7 +13,7 @@ var Names = []string{"datconf", "dat", "mpi", "fabric"}
 // All returns the suites, in the order in which they run.
 func All() []spec.Suite {
 	return []spec.Suite{
-		// fabric
+		fabric.Suite(),
 
 		// peers
 

@@ -6,7 +6,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"rdmacheck/harness/machine"
-	"rdmacheck/harness/stack"
 )
 
 // The statuses that a shell gives.
@@ -30,8 +29,8 @@ func newExecCommand() *cobra.Command {
 			return nil
 		},
 		RunE: func(command *cobra.Command, args []string) error {
-			return software.withMachine(command.Context(), on, func(running *machine.Machine, _ stack.Stack) error {
-				return execute(command, running.Nodes[0], args)
+			return software.withRunner(command.Context(), on, func(node machine.Runner) error {
+				return execute(command, node, args)
 			})
 		},
 	}

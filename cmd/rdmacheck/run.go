@@ -67,7 +67,7 @@ func (f *runFlags) run(command *cobra.Command) (err error) {
 	if err != nil {
 		return err
 	}
-	site, err := f.stack.site()
+	site, err := f.stack.site(command.Context(), f.on)
 	if err != nil {
 		return err
 	}

@@ -4,9 +4,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/spf13/cobra"
 
+	"rdmacheck/containers"
 	"rdmacheck/fixtures"
 	"rdmacheck/harness/machine"
 	"rdmacheck/harness/run"
@@ -16,10 +18,17 @@ import (
 // stackFlags choose the software under test.
 type stackFlags struct {
 	name string
+	debs []string
 }
 
 func (f *stackFlags) register(command *cobra.Command) {
 	command.Flags().StringVar(&f.name, "stack", "host", "the `STACK` under test: host, prefix:DIR, root:DIR, image:REF or debian:SUITE")
+	command.Flags().StringArrayVar(&f.debs, "deb", nil, "install the package `FILE`, or a folder's packages, in debian:SUITE; repeatable")
+	cobra.CheckErr(errors.Join(
+		command.RegisterFlagCompletionFunc("stack", cobra.FixedCompletions(
+			[]string{"host", "prefix:", "root:", "image:", "debian:"}, cobra.ShellCompDirectiveNoSpace|cobra.ShellCompDirectiveNoFileComp)),
+		command.MarkFlagFilename("deb", "deb"),
+	))
 }
 
 // rerun returns the flags that choose the same stack again.
@@ -27,28 +36,79 @@ func (f *stackFlags) rerun() []string {
 	if f.name == "host" {
 		return nil
 	}
-	return []string{"--stack", f.name}
+	flags := []string{"--stack", f.name}
+	for _, deb := range f.debs {
+		flags = append(flags, "--deb", deb)
+	}
+	return flags
 }
 
-func (f *stackFlags) site() (run.Site, error) {
-	software, err := stack.Parse(f.name)
+func (f *stackFlags) isImage() bool {
+	return strings.HasPrefix(f.name, "image:") || strings.HasPrefix(f.name, "debian:")
+}
+
+var errDebWithoutDebian = errors.New("--deb needs --stack debian:SUITE to install the packages in")
+
+// local resolves a stack that is not an image.
+func (f *stackFlags) local() (stack.Stack, error) {
+	if len(f.debs) > 0 {
+		return stack.Stack{}, errDebWithoutDebian
+	}
+	return stack.Parse(f.name)
+}
+
+// site returns the stack, ready for the named machines.
+func (f *stackFlags) site(ctx context.Context, machines []string) (run.Site, error) {
+	if f.isImage() {
+		return f.preparedImageSite(ctx, machines)
+	}
+	software, err := f.local()
 	return run.Here{Stack: software}, err
 }
 
+// withStack calls use with the stack as files that this process can read.
+func (f *stackFlags) withStack(ctx context.Context, use func(stack.Stack) error) (err error) {
+	if !f.isImage() {
+		software, err := f.local()
+		if err != nil {
+			return err
+		}
+		return use(software)
+	}
+	site, err := f.imageSite(ctx)
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, untested(site.Close())) }()
+	software, err := site.Files(ctx)
+	if err != nil {
+		return imageError(err)
+	}
+	return use(software)
+}
+
 // withMachine calls use with one machine that runs the stack. An error from use keeps its exit status.
-func (f *stackFlags) withMachine(ctx context.Context, name string, use func(*machine.Machine, stack.Stack) error) (err error) {
+func (f *stackFlags) withMachine(ctx context.Context, name string, use func(*machine.Machine, stack.Stack) error) error {
 	blueprint, err := fixtures.Blueprint(name)
 	if err != nil {
 		return err
 	}
-	software, err := stack.Parse(f.name)
-	if err != nil {
-		return err
+	return f.withStack(ctx, func(software stack.Stack) (err error) {
+		running, err := blueprint.Start(ctx, software)
+		if err != nil {
+			return untested(fmt.Errorf("%s did not start: %w", name, err))
+		}
+		defer func() { err = errors.Join(err, untested(running.Close())) }()
+		return use(running, software)
+	})
+}
+
+// withRunner calls use with the place where a run's probes would run.
+func (f *stackFlags) withRunner(ctx context.Context, name string, use func(machine.Runner) error) error {
+	if f.isImage() {
+		if blueprint, err := fixtures.Blueprint(name); err == nil && containers.RunsInside(blueprint) {
+			return f.withRunnerInContainer(ctx, blueprint, use)
+		}
 	}
-	running, err := blueprint.Start(ctx, software)
-	if err != nil {
-		return untested(fmt.Errorf("%s did not start: %w", name, err))
-	}
-	defer func() { err = errors.Join(err, untested(running.Close())) }()
-	return use(running, software)
+	return f.withMachine(ctx, name, func(running *machine.Machine, _ stack.Stack) error { return use(running.Nodes[0]) })
 }

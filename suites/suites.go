@@ -4,6 +4,7 @@ package suites
 import (
 	"rdmacheck/harness/requirement"
 	"rdmacheck/harness/spec"
+	"rdmacheck/suites/datconf"
 	"rdmacheck/suites/fabric"
 )
 
@@ -17,7 +18,7 @@ func All() []spec.Suite {
 
 		// peers
 
-		// datconf
+		datconf.Suite,
 
 		// dat
 

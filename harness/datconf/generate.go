@@ -18,8 +18,7 @@ const (
 )
 
 const generatedHeader = `# Written by rdmacheck datconf generate.
-#
-# <ia_name> <api_version> <threadsafety> <default> <lib_path> <provider_version> <ia_params> <platform_params>
+# dat.conf(5) describes the eight fields of an entry.
 `
 
 // The reasons for which there is nothing to generate.
@@ -29,15 +28,35 @@ var (
 	ErrNoMatch    = errors.New("no DAT provider of the stack can work on the machine's adapters")
 )
 
+// Capacity is how much private data a provider carries in a connection request.
+type Capacity struct {
+	Bytes int
+	Basis Basis
+}
+
+// Basis is how a Capacity is known, in words that follow the figure.
+type Basis string
+
+// The bases, from the weakest.
+const (
+	FromSource Basis = "according to dapl's source; not measured on this machine"
+	Advertised Basis = "as it advertises; no test connection could be made"
+	Measured   Basis = "measured on a connection"
+)
+
+func (c Capacity) String() string {
+	return fmt.Sprintf("%d bytes (%s)", c.Bytes, c.Basis)
+}
+
 // PrivateDataError says that no provider carries as much as was asked for.
 type PrivateDataError struct {
 	Wanted  int
 	Best    Kind
-	Carried int
+	Carried Capacity
 }
 
 func (e *PrivateDataError) Error() string {
-	return fmt.Sprintf("no provider that works here carries %d bytes of private data; the best, %s, carries %d", e.Wanted, e.Best, e.Carried)
+	return fmt.Sprintf("no installed provider that works here carries %d bytes of private data; the best, %s, carries %s", e.Wanted, e.Best, e.Carried)
 }
 
 // GenerateOptions choose among the entries that a machine could have.
@@ -46,15 +65,19 @@ type GenerateOptions struct {
 	EveryProvider bool
 	// MinPrivateData leaves out the providers that carry fewer bytes.
 	MinPrivateData int
-	// Measured overrules Provider.PrivateData with what the real libraries did.
-	Measured map[Kind]int
+	// Capacities overrule Provider.PrivateData with what the real libraries did.
+	Capacities map[Kind]Capacity
+}
+
+func (o GenerateOptions) capacity(provider *Provider) Capacity {
+	if observed, found := o.Capacities[provider.Kind]; found {
+		return observed
+	}
+	return Capacity{Bytes: provider.PrivateData, Basis: FromSource}
 }
 
 func (o GenerateOptions) carried(provider *Provider) int {
-	if measured, found := o.Measured[provider.Kind]; found {
-		return measured
-	}
-	return provider.PrivateData
+	return o.capacity(provider).Bytes
 }
 
 // candidate is a device that a provider could be given.
@@ -89,6 +112,9 @@ func (s Site) Generate(options GenerateOptions) ([]byte, error) {
 			each = "interface"
 		}
 		fmt.Fprintf(&file, "\n# %s: one entry for each %s.\n", section.provider.Kind, each)
+		if options.MinPrivateData > 0 {
+			fmt.Fprintf(&file, "# Private data: %s.\n", options.capacity(section.provider))
+		}
 		for _, entry := range section.entries {
 			if FormOf(ParseParams(entry.Params).Device) == FormAddress {
 				file.WriteString("# For this node alone: cma finds an interface by name only if it has IPv4.\n")
@@ -122,7 +148,7 @@ func (s Site) sections(options GenerateOptions) ([]section, error) {
 		return cmp.Compare(options.carried(a.provider), options.carried(b.provider))
 	}).provider
 	if options.carried(best) < options.MinPrivateData {
-		return nil, &PrivateDataError{Wanted: options.MinPrivateData, Best: best.Kind, Carried: options.carried(best)}
+		return nil, &PrivateDataError{Wanted: options.MinPrivateData, Best: best.Kind, Carried: options.capacity(best)}
 	}
 	return slices.DeleteFunc(sections, func(each section) bool {
 		return options.carried(each.provider) < options.MinPrivateData

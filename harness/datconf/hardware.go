@@ -39,7 +39,8 @@ func firstAddress(netdev topology.Netdev, wanted func(netip.Addr) bool) (netip.A
 
 // The look-ups below find nothing on a Site without hardware.
 
-func (s Site) adapter(name string) (topology.Adapter, bool) {
+// Adapter finds an adapter by name.
+func (s Site) Adapter(name string) (topology.Adapter, bool) {
 	if s.Hardware != nil {
 		for _, adapter := range s.Hardware.Adapters {
 			if adapter.Name == name {
@@ -88,13 +89,18 @@ func preferActive(locations []Location) Location {
 	return locations[max(active, 0)]
 }
 
-// netdevsOf returns the netdevs of a port that a cma entry can name.
+// netdevsOf returns the netdevs of a port that are worth a cma entry: those
+// with an address, which leaves out a bond's members and a bare trunk. If none
+// has one yet, it returns them all.
 func (s Site) netdevsOf(port topology.Port) []topology.Netdev {
 	var netdevs []topology.Netdev
 	for _, name := range port.Netdevs {
 		if netdev, found := s.netdev(name); found {
 			netdevs = append(netdevs, netdev)
 		}
+	}
+	if slices.ContainsFunc(netdevs, hasAddress) {
+		return slices.DeleteFunc(netdevs, func(netdev topology.Netdev) bool { return !hasAddress(netdev) })
 	}
 	return netdevs
 }
@@ -116,4 +122,9 @@ func (s Site) locate(adapter topology.Adapter, number int) (Location, bool) {
 func hasIPv4(netdev topology.Netdev) bool {
 	_, found := FirstIPv4(netdev)
 	return found
+}
+
+func hasAddress(netdev topology.Netdev) bool {
+	_, found := onlyIPv6(netdev)
+	return found || hasIPv4(netdev)
 }

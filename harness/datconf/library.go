@@ -2,10 +2,8 @@ package datconf
 
 import (
 	"debug/elf"
-	"fmt"
 	"os"
 	"slices"
-	"strings"
 	"sync"
 
 	"rdmacheck/harness/stack"
@@ -46,36 +44,17 @@ func (l Library) Loads() bool {
 // concurrent use.
 type Libraries struct {
 	software stack.Stack
+	loader   *stack.Loader
 	hasUDAPL bool
-	native   architecture // that of libdat2; zero if unknown
 
 	mutex sync.Mutex
 	found map[string]Library
 }
 
-type architecture struct {
-	machine elf.Machine
-	class   elf.Class
-}
-
-func (a architecture) String() string {
-	bits := strings.TrimPrefix(a.class.String(), "ELFCLASS")
-	return bits + "-bit " + strings.ToLower(strings.TrimPrefix(a.machine.String(), "EM_"))
-}
-
 // NewLibraries prepares to look at a stack's libraries.
 func NewLibraries(software stack.Stack) *Libraries {
-	libraries := &Libraries{software: software, found: map[string]Library{}}
-	path, found := software.FindLibrary(RegistryLibrary)
-	if !found {
-		return libraries
-	}
-	libraries.hasUDAPL = true
-	if file, err := elf.Open(software.HostPath(path)); err == nil {
-		libraries.native = architecture{file.Machine, file.Class}
-		_ = file.Close()
-	}
-	return libraries
+	registry, found := software.FindLibrary(RegistryLibrary)
+	return &Libraries{software: software, loader: software.Loader(registry), hasUDAPL: found, found: map[string]Library{}}
 }
 
 // HasUDAPL reports whether the stack has libdat2.
@@ -111,7 +90,7 @@ func (l *Libraries) inspect(name string) Library {
 	if name == "" {
 		return Library{State: LibraryMissing, Problem: "lib_path is empty"}
 	}
-	path, found := l.software.FindLibrary(name)
+	path, found := l.loader.Find(name)
 	if !found {
 		return Library{State: LibraryMissing, Problem: name + " is not in the stack"}
 	}
@@ -136,8 +115,8 @@ func (l *Libraries) inspectFile(path string) (state LibraryState, problem string
 	}
 	defer file.Close()
 
-	if built := (architecture{file.Machine, file.Class}); l.native != (architecture{}) && built != l.native {
-		return LibraryUnloadable, fmt.Sprintf("is built for another architecture: %s, where libdat2 is %s", built, l.native)
+	if built, foreign := stack.ForeignBuild(path); foreign {
+		return LibraryUnloadable, "is built for another architecture, " + built
 	}
 	if file.Type != elf.ET_DYN {
 		return LibraryUnloadable, "is not a shared library"

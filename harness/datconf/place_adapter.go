@@ -17,7 +17,7 @@ var formNames = map[Form]string{FormNetdev: "a netdev", FormAddress: "an address
 // placeAdapter places an scm, ucm or mcm entry.
 func (s Site) placeAdapter(entry Entry, provider *Provider, params Params) Placement {
 	device := params.Device
-	if adapter, found := s.adapter(device); found {
+	if adapter, found := s.Adapter(device); found {
 		return s.placePort(entry, adapter, params.Port)
 	}
 	if netdev, found := s.netdev(device); found {

@@ -25,7 +25,7 @@ func (s Site) placeNetdev(entry Entry, params Params) Placement {
 	if netdev, found := s.netdev(device); found {
 		return s.placeBehind(netdev, FormNetdev)
 	}
-	if adapter, found := s.adapter(device); found {
+	if adapter, found := s.Adapter(device); found {
 		return s.placeAdapterGivenToCMA(entry, adapter, params.Port)
 	}
 

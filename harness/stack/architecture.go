@@ -72,6 +72,12 @@ func buildOf(hostPath string) (built build, isELF bool) {
 	return build{elf.Class(header[elf.EI_CLASS]), elf.Machine(order.Uint16(header[machineOffset:]))}, true
 }
 
+// ForeignBuild names what an ELF file was built for, if that is not this computer.
+func ForeignBuild(hostPath string) (name string, foreign bool) {
+	built, isELF := buildOf(hostPath)
+	return built.String(), isELF && !built.isNative()
+}
+
 // checkArchitecture refuses a stack that is built only for other processors.
 // With such a prefix, the loader would quietly take the host's libraries.
 func (s Stack) checkArchitecture() error {

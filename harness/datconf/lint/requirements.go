@@ -29,7 +29,7 @@ var (
 	LibraryIsProvider = requirement.Requirement{
 		ID:        "datconf.library-is-provider",
 		Level:     requirement.Must,
-		Statement: "The library is a shared object for libdat2's architecture, and exports dat_provider_init.",
+		Statement: "The library is a shared object for the machine's architecture, and exports dat_provider_init.",
 		Source:    "dapl's dat2/dat_registry.h, DAT_PROVIDER_INIT_FUNC_STR; " + lookupSource,
 		Remedy:    "Name a DAT provider that was built for this architecture, such as libdaplofa.so.2.",
 	}

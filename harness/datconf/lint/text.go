@@ -34,12 +34,39 @@ func (r *Report) WriteText(w io.Writer, file, machine string) error {
 	return out.Flush()
 }
 
+// WriteText lists the repairs, and prints in full the findings that remain.
+// The former have the line numbers of the old file, the latter of the new.
+func (r Repair) WriteText(w io.Writer, file string) error {
+	out := bufio.NewWriterSize(w, 64<<10)
+	file = plain.Line(file)
+	for i := range r.Repaired {
+		r.Repaired[i].writeHeadline(out, file, "repaired")
+	}
+	remaining := r.Remaining.Findings
+	if len(remaining) > 0 && len(r.Repaired) > 0 {
+		writeLine(out)
+	}
+	for i := range remaining {
+		remaining[i].write(out, file)
+	}
+	summary := file + ": repaired " + plain.Count(len(r.Repaired), "mistake")
+	if len(remaining) > 0 {
+		summary += fmt.Sprintf("; could not repair %d, for want of one right answer", len(remaining))
+	}
+	writeLine(out, summary, ".")
+	return out.Flush()
+}
+
+func (f *Finding) writeHeadline(out *bufio.Writer, file, label string) {
+	writeLine(out, file, ":", strconv.Itoa(f.Line), ":", strconv.Itoa(f.Column), ": ", label, ": ", shown(f.Problem), " [", f.Requirement.ID, "]")
+}
+
 func (f *Finding) write(out *bufio.Writer, file string) {
 	severity := "error"
 	if f.Requirement.Level != requirement.Must {
 		severity = "warning"
 	}
-	writeLine(out, file, ":", strconv.Itoa(f.Line), ":", strconv.Itoa(f.Column), ": ", severity, ": ", shown(f.Problem), " [", f.Requirement.ID, "]")
+	f.writeHeadline(out, file, severity)
 	for i, line := range f.Source {
 		writeLine(out, indent, shown(line))
 		if f.FirstLine+i == f.Line && f.Column <= maxShown {

@@ -35,11 +35,9 @@ func (f *siteFlags) register(command *cobra.Command, defaultMachine, usage strin
 // withSite calls use with the stack and the machine, which is nil without --on.
 func (f *siteFlags) withSite(ctx context.Context, use func(datconf.Site, *machine.Machine, stack.Stack) error) error {
 	if f.on == "" {
-		software, err := stack.Parse(f.stack.name)
-		if err != nil {
-			return err
-		}
-		return use(datconf.Site{Libraries: datconf.NewLibraries(software)}, nil, software)
+		return f.stack.withStack(ctx, func(software stack.Stack) error {
+			return use(datconf.Site{Libraries: datconf.NewLibraries(software)}, nil, software)
+		})
 	}
 	return f.stack.withMachine(ctx, f.on, func(running *machine.Machine, software stack.Stack) error {
 		hardware, err := running.Nodes[0].Topology(ctx)

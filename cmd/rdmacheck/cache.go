@@ -5,6 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"rdmacheck/containers"
 	"rdmacheck/harness/cache"
 )
 
@@ -13,16 +14,24 @@ func newCacheCommand() *cobra.Command {
 		Use:   "cache",
 		Short: "Manage the cache of VM snapshots, kernels and stacks",
 	}
-	command.AddCommand(&cobra.Command{
+	var images bool
+	clean := &cobra.Command{
 		Use:   "clean",
 		Short: "Remove everything in the cache that no running rdmacheck uses",
 		Args:  cobra.NoArgs,
-		RunE:  cleanCache,
-	})
+		RunE: func(command *cobra.Command, _ []string) error {
+			if err := cleanCache(command); err != nil || !images {
+				return err
+			}
+			return cleanImages(command)
+		},
+	}
+	clean.Flags().BoolVar(&images, "images", false, "also remove the images that debian: stacks built in the Docker engine")
+	command.AddCommand(clean)
 	return command
 }
 
-func cleanCache(command *cobra.Command, _ []string) error {
+func cleanCache(command *cobra.Command) error {
 	opened, err := cache.Open()
 	if err != nil {
 		return untested(err)
@@ -30,5 +39,15 @@ func cleanCache(command *cobra.Command, _ []string) error {
 	cleaned, err := opened.Clean()
 	fmt.Fprintf(command.OutOrStdout(), "Freed %d MiB in %s (entries removed: %d, in use: %d).\n",
 		cleaned.FreedBytes>>20, opened.Dir, cleaned.Removed, cleaned.InUse)
+	return untested(err)
+}
+
+func cleanImages(command *cobra.Command) error {
+	engine, err := containers.Connect(command.Context())
+	if err != nil {
+		return untested(err)
+	}
+	removed, err := engine.RemoveBuiltImages(command.Context())
+	fmt.Fprintf(command.OutOrStdout(), "Images removed from the Docker engine: %d.\n", removed)
 	return untested(err)
 }

@@ -5,6 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"rdmacheck/containers"
 	"rdmacheck/fixtures/vm"
 	"rdmacheck/harness/machine"
 )
@@ -17,6 +18,7 @@ func newDoctorCommand() *cobra.Command {
 		RunE: func(command *cobra.Command, _ []string) error {
 			var diagnoses []machine.Diagnosis
 			diagnoses = append(diagnoses, vm.Diagnose()...)
+			diagnoses = append(diagnoses, containers.Diagnose(command.Context())...)
 			for _, each := range diagnoses {
 				fmt.Fprintln(command.OutOrStdout(), each)
 			}

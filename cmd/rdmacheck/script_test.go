@@ -26,6 +26,7 @@ func TestScripts(t *testing.T) {
 			env.Setenv("PATH", filepath.Dir(binary)+":"+env.Getenv("PATH"))
 			env.Setenv("XDG_CACHE_HOME", cache)
 			env.Setenv("RDMACHECK_ACCEL", os.Getenv("RDMACHECK_ACCEL"))
+			env.Setenv("DOCKER_HOST", "unix:///dev/null/no-engine")
 			return nil
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){"exits": exits},

@@ -36,6 +36,7 @@ type publisher struct {
 	waivers []waiver.Waiver
 	folder  *folder.Folder // nil without --out
 	verbose bool
+	notes []string // for the end of the summary
 }
 
 // open finds any fault in the flags before the work starts.
@@ -72,7 +73,7 @@ func (p *publisher) close() {
 func (p *publisher) publish(stdout io.Writer, whole *report.Report, evidence report.Evidence) error {
 	waiver.Apply(whole, p.waivers)
 	folded := digest.New(whole)
-	options := summary.Options{Screen: summary.ScreenOf(stdout), Verbose: p.verbose}
+	options := summary.Options{Screen: summary.ScreenOf(stdout), Verbose: p.verbose, Notes: p.notes}
 	var err error
 	if p.folder != nil {
 		if err = p.folder.Write(folded, evidence, suites.Catalogue()); err == nil {

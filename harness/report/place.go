@@ -13,8 +13,9 @@ type Place struct{ Machine, Node string }
 // PlaceOf is where a result was found.
 func PlaceOf(result *verdict.Result) Place { return Place{result.Machine, result.Node} }
 
-func comparePlaces(a, b Place) int {
-	return cmp.Or(cmp.Compare(a.Machine, b.Machine), cmp.Compare(a.Node, b.Node))
+// Compare orders places as a report does.
+func (p Place) Compare(other Place) int {
+	return cmp.Or(cmp.Compare(p.Machine, other.Machine), cmp.Compare(p.Node, other.Node))
 }
 
 // Versions finds the package versions that hold at each place.

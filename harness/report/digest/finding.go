@@ -50,6 +50,30 @@ func (d *Digest) Findings() []*Finding {
 	return findings
 }
 
+// Foremost chooses at most n findings, keeping their order. It takes one of every
+// requirement before a second of any, and warnings only after all else.
+func Foremost(findings []*Finding, n int) []*Finding {
+	if len(findings) <= n {
+		return findings
+	}
+	turns, order := make([]int, len(findings)), make([]int, len(findings))
+	taken := map[string]int{}
+	for i, finding := range findings {
+		order[i], turns[i] = i, taken[finding.Sample.Requirement]
+		taken[finding.Sample.Requirement]++
+		if finding.Grade == Warned {
+			turns[i] += len(findings)
+		}
+	}
+	slices.SortFunc(order, func(a, b int) int { return cmp.Or(turns[a]-turns[b], a-b) })
+	slices.Sort(order[:n])
+	chosen := make([]*Finding, n)
+	for i := range chosen {
+		chosen[i] = findings[order[i]]
+	}
+	return chosen
+}
+
 func (f *Finding) add(m *Machine, outcome *Outcome) {
 	f.Results += len(outcome.Results)
 	f.subjects.Add(SubjectLabel(outcome.Sample().Subject))

@@ -13,6 +13,7 @@ import (
 	"rdmacheck/harness/report/digest"
 	"rdmacheck/harness/report/junit"
 	"rdmacheck/harness/report/outdir"
+	"rdmacheck/harness/report/page"
 	"rdmacheck/harness/requirement"
 )
 
@@ -57,6 +58,7 @@ func (f *Folder) Write(d *digest.Digest, evidence report.Evidence, catalogue []r
 		for name, write := range map[string]func(io.Writer) error{
 			report.FileName: d.Report.WriteJSON,
 			junitName:       func(w io.Writer) error { return junit.Write(w, d) },
+			pageName:        func(w io.Writer) error { return page.Write(w, d, evidence, catalogue) },
 		} {
 			writers.Go(func() error { return batch.Add(name, write) })
 		}

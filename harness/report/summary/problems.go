@@ -3,6 +3,7 @@ package summary
 import (
 	"fmt"
 	"slices"
+	"sort"
 
 	"rdmacheck/harness/report/digest"
 	"rdmacheck/harness/report/plain"
@@ -42,26 +43,19 @@ func (s summary) problems(rows int) []line {
 	return s.someProblems(findings, rows)
 }
 
-// someProblems shows one finding of every requirement before a second of any.
+// someProblems shows as many findings as fit, and counts the rest.
 func (s summary) someProblems(findings []*digest.Finding, rows int) []line {
 	const tallyRows = 2
-	shown := map[*digest.Finding]bool{}
-	var lines []line
-	for _, next := range byTurns(findings) {
-		shown[next] = true
-		chosen := slices.DeleteFunc(slices.Clone(findings), func(f *digest.Finding) bool { return !shown[f] })
-		longer := s.describe(chosen, false)
-		if s.Screen.height(longer) > rows-tallyRows && lines != nil {
-			delete(shown, next)
-			break
-		}
-		lines = longer
+	tooMany := func(n int) bool {
+		return s.Screen.height(s.describe(digest.Foremost(findings, n+1), false)) > rows-tallyRows
 	}
+	shown := digest.Foremost(findings, max(1, sort.Search(min(len(findings), rows), tooMany)))
+	lines := s.describe(shown, false)
 
 	var requirements digest.Names
 	var hidden digest.Counts
 	for _, finding := range findings {
-		if !shown[finding] {
+		if !slices.Contains(shown, finding) {
 			requirements.Add(finding.Sample.Requirement)
 			hidden[finding.Grade] += finding.Results
 		}
@@ -72,20 +66,6 @@ func (s summary) someProblems(findings []*digest.Finding, rows int) []line {
 	tally := tagged(hidden.Worst(), "... and %s more (--verbose shows all): %s", &hidden, requirements.Few(8))
 	tally.most = tallyRows*(s.Screen.Columns-len(indent)) - 20
 	return append(lines, tally)
-}
-
-// byTurns reorders findings so that requirements take turns, the failures of
-// MUSTs and the errors before any warning.
-func byTurns(findings []*digest.Finding) []*digest.Finding {
-	turn, taken := map[*digest.Finding]int{}, map[string]int{}
-	for _, finding := range findings {
-		turn[finding] = taken[finding.Sample.Requirement]
-		taken[finding.Sample.Requirement]++
-		if finding.Grade == digest.Warned {
-			turn[finding] += len(findings)
-		}
-	}
-	return slices.SortedStableFunc(slices.Values(findings), func(a, b *digest.Finding) int { return turn[a] - turn[b] })
 }
 
 // describe prints a remedy or a rerun command once for the findings in a row that share it.

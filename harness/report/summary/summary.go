@@ -20,6 +20,8 @@ type Options struct {
 	Verbose bool
 	// Page is the path of index.html, if it was written.
 	Page string
+	// Notes are sentences to print before the verdict.
+	Notes []string
 }
 
 // contextRows are kept for the other sections however many problems there are.
@@ -64,7 +66,7 @@ type summary struct {
 
 func (s summary) closing() []line {
 	var lines []line
-	for _, sentence := range slices.Concat(s.Advice(), s.Caveats()) {
+	for _, sentence := range slices.Concat(s.Notes, s.Advice(), s.Caveats()) {
 		lines = append(lines, line{text: sentence})
 	}
 	if s.Page != "" {

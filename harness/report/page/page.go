@@ -1,0 +1,108 @@
+// Package page writes index.html: one file that needs no server and no network.
+//
+// The verdict, the problems and the grids are plain HTML, so they show where
+// scripts are blocked. A script draws the list of results from embedded JSON, a
+// screenful at a time, which keeps the page quick for a large fleet.
+package page
+
+import (
+	"crypto/sha256"
+	_ "embed"
+	"encoding/base64"
+	"fmt"
+	"html/template"
+	"io"
+	"strings"
+	"sync"
+
+	"rdmacheck/harness/report"
+	"rdmacheck/harness/report/digest"
+	"rdmacheck/harness/report/plain"
+	"rdmacheck/harness/requirement"
+)
+
+var (
+	//go:embed page.html
+	markup string
+	//go:embed page.css
+	style string
+	//go:embed page.js
+	script string
+)
+
+var layout = sync.OnceValue(func() *template.Template {
+	return template.Must(template.New("page").Funcs(template.FuncMap{
+		"text":  func(text any) string { return plain.Line(fmt.Sprint(text)) },
+		"look":  func(grade digest.Grade) look { return looks[grade] },
+		"nodes": digest.FoldNodes,
+		"count": plain.Count,
+		"lower": strings.ToLower,
+	}).Parse(markup))
+})
+
+// look is how a grade appears. The mark tells grades apart without colour.
+type look struct {
+	Class string `json:"class"`
+	Mark  string `json:"mark"`
+	Name  string `json:"name"`
+}
+
+var looks = [...]look{
+	digest.Failed:         {"fail", "✕", "fail"},
+	digest.UnexpectedPass: {"xpass", "↑", "unexpected pass"},
+	digest.Errored:        {"error", "?", "error"},
+	digest.Warned:         {"warn", "!", "warning"},
+	digest.KnownFail:      {"known", "~", "known failure"},
+	digest.Passed:         {"pass", "✓", "pass"},
+	digest.NotApplicable:  {"na", "–", "not applicable"},
+}
+
+// mostFindings are spelt out at the top. The list of results has them all.
+const mostFindings = 12
+
+type view struct {
+	*digest.Digest
+	Policy string
+	Style  template.CSS
+	Script template.JS
+
+	Shares       []share
+	Problems     []*digest.Finding
+	MoreProblems int
+	Grid         grid
+	Tables       []*digest.Table
+	Data         data
+}
+
+// share is a grade's part of the bar under the verdict.
+type share struct {
+	Grade   digest.Grade
+	Results int
+}
+
+// Write writes the page. The catalogue supplies the requirements' statements.
+func Write(w io.Writer, d *digest.Digest, evidence report.Evidence, catalogue []requirement.Requirement) error {
+	scriptHash := sha256.Sum256([]byte(script))
+	v := view{
+		Digest: d,
+		// Should any text ever be taken for markup, it can neither run nor fetch.
+		Policy: "default-src 'none'; style-src 'unsafe-inline'; img-src data:; script-src 'sha256-" + base64.StdEncoding.EncodeToString(scriptHash[:]) + "'",
+		Style:  template.CSS(style),
+		Script: template.JS(script),
+		Grid:   newGrid(d, catalogue),
+		Tables: d.Tables(),
+		Data:   newData(d, evidence, catalogue),
+	}
+	for grade, results := range d.Counts {
+		if results > 0 {
+			v.Shares = append(v.Shares, share{digest.Grade(grade), results})
+		}
+	}
+	findings := d.Findings()
+	v.Problems = digest.Foremost(findings, mostFindings)
+	v.MoreProblems = len(findings) - len(v.Problems)
+	for _, table := range v.Tables {
+		table.Columns = table.Columns[:min(len(table.Columns), mostColumns)]
+	}
+	return layout().Execute(w, v)
+}

@@ -36,7 +36,7 @@ type publisher struct {
 	waivers []waiver.Waiver
 	folder  *folder.Folder // nil without --out
 	verbose bool
-	notes []string // for the end of the summary
+	notes   []string // for the end of the summary
 }
 
 // open finds any fault in the flags before the work starts.

@@ -43,7 +43,7 @@ Exit status:
 	}
 	root.AddCommand(newRunCommand(), newExecCommand())
 	root.AddCommand(newListCommand(), newExplainCommand())
-	root.AddCommand(newReportCommand())
+	root.AddCommand(newReportCommand(), newDiffCommand(), newWaiversCommand())
 	root.AddCommand(newDatconfCommand())
 	root.AddCommand(newDoctorCommand())
 	root.AddCommand(newCacheCommand())

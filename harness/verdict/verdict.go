@@ -47,6 +47,10 @@ type Subject struct {
 // they must not vary between equal runs: no times, process ids or addresses in memory.
 type Observed map[string]any
 
+// Identifying names the observed values that say what was tested rather than how
+// it behaved. They are the same before and after a fault is mended.
+var Identifying = []string{"provider", "implementation", "driver"}
+
 // Waiver is why a failure was accepted.
 type Waiver struct {
 	Reason string `json:"reason"`

@@ -12,10 +12,6 @@ import (
 	"rdmacheck/harness/verdict"
 )
 
-// identifying are the observed values that say what was tested rather than how
-// it behaved. They are the same before and after a fault is mended.
-var identifying = []string{"provider", "implementation", "driver"}
-
 // Pin is the value that an observation must have for a waiver to cover it.
 type Pin struct {
 	pattern Pattern
@@ -44,7 +40,7 @@ func (p Pin) holds(name string, observed verdict.Observed) bool {
 
 // identifies reports whether the identifying pins hold.
 func (w *Waiver) identifies(observed verdict.Observed) bool {
-	for _, name := range identifying {
+	for _, name := range verdict.Identifying {
 		if pin, pinned := w.Observed[name]; pinned && !pin.holds(name, observed) {
 			return false
 		}
@@ -70,7 +66,7 @@ func (w *Waiver) brokenPin(observed verdict.Observed) string {
 // knownOnlyBySymptom reports whether the waiver says how the failure looks but
 // not where it is. A pass then tells nothing: its subject may never have failed.
 func (w *Waiver) knownOnlyBySymptom() bool {
-	identified := slices.ContainsFunc(identifying, func(name string) bool { return w.Observed[name].set })
+	identified := slices.ContainsFunc(verdict.Identifying, func(name string) bool { return w.Observed[name].set })
 	located := len(w.Subject)+len(w.Case)+len(w.File)+len(w.Machine)+len(w.Node.names)+len(w.Node.globs) > 0
 	return len(w.Observed) > 0 && !identified && !located
 }

@@ -6,6 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"rdmacheck/containers"
+	"rdmacheck/fixtures/sim"
 	"rdmacheck/fixtures/vm"
 	"rdmacheck/harness/machine"
 )
@@ -18,6 +19,7 @@ func newDoctorCommand() *cobra.Command {
 		RunE: func(command *cobra.Command, _ []string) error {
 			var diagnoses []machine.Diagnosis
 			diagnoses = append(diagnoses, vm.Diagnose()...)
+			diagnoses = append(diagnoses, sim.Diagnose(command.Context()))
 			diagnoses = append(diagnoses, containers.Diagnose(command.Context())...)
 			for _, each := range diagnoses {
 				fmt.Fprintln(command.OutOrStdout(), each)

@@ -41,7 +41,7 @@ func readAdapter(class directory, name string) (Adapter, error) {
 			adapter.Attributes[attribute] = value
 		}
 	}
-	adapter.Family = family(adapter)
+	adapter.Family = FamilyOf(adapter)
 
 	numbers, err := dir.list("ports")
 	if err != nil {
@@ -57,8 +57,9 @@ func readAdapter(class directory, name string) (Adapter, error) {
 	return adapter, nil
 }
 
-// family goes by the driver and never by the name, which udev may have changed.
-func family(adapter Adapter) string {
+// FamilyOf finds an adapter's Family. It goes by the driver and never by the
+// name, which udev may have changed.
+func FamilyOf(adapter Adapter) string {
 	switch {
 	case adapter.Driver != "":
 		return families[adapter.Driver]
@@ -114,17 +115,24 @@ func readPort(dir directory, nodeType NodeType) Port {
 	return port
 }
 
-func transport(nodeType NodeType, linkLayer string) Transport {
+// Transports lists what the ports of a type of node can speak.
+func Transports(nodeType NodeType) []Transport {
 	switch {
 	case nodeType == RNIC:
-		return IWARP
+		return []Transport{IWARP}
 	case nodeType == Unspecified, strings.HasPrefix(string(nodeType), "usNIC"):
-		return Other
-	case linkLayer == "Ethernet":
-		return RoCE
+		return []Transport{Other}
 	default:
-		return InfiniBand
+		return []Transport{InfiniBand, RoCE}
 	}
+}
+
+func transport(nodeType NodeType, linkLayer string) Transport {
+	possible := Transports(nodeType)
+	if linkLayer == "Ethernet" && slices.Contains(possible, RoCE) {
+		return RoCE
+	}
+	return possible[0]
 }
 
 // longestGIDHole covers the whole table of any hardware, and spares most of soft-RoCE's 1024 entries.

@@ -12,12 +12,33 @@ type Topology struct {
 	Adapters []Adapter `yaml:"adapters,omitempty"` // sorted by name
 	// Devices are the nodes that the kernel offers beside each adapter's own:
 	// ConnectionManager, and those of Omni-Path and TrueScale.
-	Devices []DeviceNode `yaml:"devices,omitempty"`
+	Devices []DeviceNode `yaml:"devices"`
 	Netdevs []Netdev     `yaml:"netdevs,omitempty"` // sorted by name
 }
 
 // ConnectionManager is the path of rdma_cm's device node.
 const ConnectionManager = "/dev/infiniband/rdma_cm"
+
+// Netdev finds an interface by name.
+func (t Topology) Netdev(name string) (Netdev, bool) {
+	for _, netdev := range t.Netdevs {
+		if netdev.Name == name {
+			return netdev, true
+		}
+	}
+	return Netdev{}, false
+}
+
+// DeviceNodes lists every adapter's node, and then the others.
+func (t Topology) DeviceNodes() []DeviceNode {
+	var nodes []DeviceNode
+	for _, adapter := range t.Adapters {
+		if adapter.Uverbs.Path != "" {
+			nodes = append(nodes, adapter.Uverbs)
+		}
+	}
+	return append(nodes, t.Devices...)
+}
 
 // Transport is the protocol that a port speaks.
 type Transport string
@@ -48,7 +69,7 @@ type Adapter struct {
 	// Attributes are the driver's own sysfs files, such as board_id.
 	Attributes map[string]string `yaml:"attributes,omitempty"`
 	// Uverbs has no Path if the kernel offers the adapter no verbs device.
-	Uverbs DeviceNode `yaml:"uverbs,omitempty,flow"`
+	Uverbs DeviceNode `yaml:"uverbs,flow"`
 	// ABI is the version of the driver's interface to its userspace provider.
 	ABI int `yaml:"abi"`
 	// Verbs is known only to captures and profiles: sysfs does not have it.
@@ -96,9 +117,9 @@ type Port struct {
 	// Netdevs are the interfaces that lead to this port, the port's own first.
 	Netdevs       []string  `yaml:"netdevs,omitempty,flow"`
 	GIDTableSize  int       `yaml:"gid_table_size"`
-	GIDs          []GID     `yaml:"gids,omitempty"` // the entries in use, by index
-	PKeyTableSize int       `yaml:"pkey_table_size,omitempty"`
-	PKeys         []Hex16   `yaml:"pkeys,omitempty,flow"` // up to the first empty entry
+	GIDs          []GID     `yaml:"gids"` // the entries in use, by index
+	PKeyTableSize int       `yaml:"pkey_table_size"`
+	PKeys         []Hex16   `yaml:"pkeys,flow"` // up to the first empty entry
 	Verbs         PortVerbs `yaml:"verbs,omitempty"`
 }
 

@@ -15,7 +15,13 @@ type DeviceVerbs struct {
 	UDODP             Hex32  `yaml:"ud_odp_caps,omitempty"`
 	XRCODP            Hex32  `yaml:"xrc_odp_caps,omitempty"`
 	RawPacket         Hex32  `yaml:"raw_packet_caps,omitempty"`
+
+	// RefusedQPs lists those of QPTypes that the adapter will not create.
+	RefusedQPs []string `yaml:"refused_qp_types,omitempty,flow"`
 }
+
+// QPTypes is indexed by the verbs number of each common type of queue pair.
+var QPTypes = []string{2: "rc", "uc", "ud"}
 
 // DeviceLimits has the layout that the kernel's reply and libibverbs' struct
 // ibv_device_attr share, so it is read and written as bytes. Keep the order.
@@ -57,6 +63,9 @@ type DeviceLimits struct {
 	MaxPKeys              uint16 `yaml:"max_pkeys,omitempty"`
 	AckDelay              uint8  `yaml:"local_ca_ack_delay,omitempty"`
 }
+
+// MTUs is indexed by the verbs number of each packet size.
+var MTUs = []int{0, 256, 512, 1024, 2048, 4096}
 
 // PortVerbs is what ibv_query_port tells of a port and sysfs does not.
 type PortVerbs struct {

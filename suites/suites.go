@@ -4,6 +4,7 @@ package suites
 import (
 	"rdmacheck/harness/requirement"
 	"rdmacheck/harness/spec"
+	"rdmacheck/suites/dat"
 	"rdmacheck/suites/datconf"
 	"rdmacheck/suites/fabric"
 )
@@ -21,6 +22,7 @@ func All() []spec.Suite {
 		datconf.Suite,
 
 		// dat
+		dat.Suite(),
 
 		// mpi
 	}

@@ -13,8 +13,6 @@ type Opening struct {
 	Address netip.Addr
 	// LoadError is why the provider library does not load.
 	LoadError string
-	// Forbidden lists the job's device nodes that this user cannot open.
-	Forbidden []string
 }
 
 // Open opens the entry, asks for its address and closes it.
@@ -29,11 +27,6 @@ var Open = define("open", 0, func(s *session) (seen Opening) {
 	}
 	if seen.Return.Type() == libdat.ProviderNotFound {
 		_, seen.LoadError = s.lib.LoadProvider(s.Entry.Library)
-	}
-	for _, device := range s.Devices {
-		if !s.lib.CanUse(device) {
-			seen.Forbidden = append(seen.Forbidden, device)
-		}
 	}
 	return seen
 })

@@ -79,21 +79,17 @@ func defineCarrier(function, name string, send func(*courier, []byte) Delivery) 
 	}
 }
 
-// NegativeConnect gives dat_ep_connect a size of -1.
-var NegativeConnect = define("negative-connect", Connects|Spoils, func(s *session) libdat.Return {
-	return s.adapter().newEndpoint().call(s.peer().listen(), libdat.Forever, negativeSize())
+// NegativeSize gives dat_cr_accept and dat_ep_connect a size of -1.
+var NegativeSize = define("negative-size", Connects|Spoils, func(s *session) []Call {
+	// There are zeros enough for a provider that takes -1 for 255 or 65535.
+	data := libdat.PrivateData{Size: -1, Bytes: make([]byte, 1<<16)}
+	c, l := s.newLink(), s.peer().listen()
+	request := l.requestFrom(c.active, noData)
+	return []Call{
+		{"dat_ep_connect", s.adapter().newEndpoint().call(l, libdat.Forever, data)},
+		{"dat_cr_accept", l.CRAccept(request.Request, c.passive.ep, data)},
+	}
 })
-
-// NegativeAccept gives dat_cr_accept a size of -1.
-var NegativeAccept = define("negative-accept", Connects|Spoils, func(s *session) libdat.Return {
-	c := s.newLink()
-	return c.passive.CRAccept(c.passive.listen().requestFrom(c.active, noData).Request, c.passive.ep, negativeSize())
-})
-
-// negativeSize has zeros enough for a provider that takes -1 for 255 or 65535.
-func negativeSize() libdat.PrivateData {
-	return libdat.PrivateData{Size: -1, Bytes: make([]byte, 1<<16)}
-}
 
 // PassiveEventSize connects with private data both ways, and returns the size
 // in the passive side's own event.

@@ -43,7 +43,8 @@ type Transfer struct {
 	Matching int
 }
 
-func matching(got, want []byte) int {
+// Matching counts the bytes of got, from the start, that are as wanted.
+func Matching(got, want []byte) int {
 	for i := range want {
 		if i >= len(got) || got[i] != want[i] {
 			return i
@@ -78,7 +79,7 @@ var SendAndReceive = define("send-and-receive", Connects, func(s *session) Trans
 	seen.Request = c.active.request("dat_ep_post_send", c.active.EPPostSend(c.active.ep, requestCookie, source.whole()))
 	seen.Receive = c.passive.completion(c.passive.evds.Receives, receiveCookie)
 	received := sink.content()
-	seen.Matching = matching(append(received[split:], received[:split]...), message)
+	seen.Matching = Matching(append(received[split:], received[:split]...), message)
 	return seen
 })
 
@@ -113,7 +114,7 @@ var RDMAWrite = define("rdma-write", Connects, func(s *session) Transfer {
 	if sink.Provider.LMRSyncNeeded != 0 {
 		must("dat_lmr_sync_rdma_write", sink.LMRSyncRDMAWrite(sink.ia, sink.whole()))
 	}
-	seen.Matching = matching(sink.content(), message)
+	seen.Matching = Matching(sink.content(), message)
 	return seen
 })
 
@@ -128,7 +129,7 @@ var RDMARead = define("rdma-read", Connects, func(s *session) *Transfer {
 		must("dat_lmr_sync_rdma_read", source.LMRSyncRDMARead(source.ia, source.whole()))
 	}
 	request := c.active.request("dat_ep_post_rdma_read", c.active.EPPostRDMARead(c.active.ep, requestCookie, sink.whole(), source.remote()))
-	return &Transfer{Request: request, Size: messageSize, Matching: matching(sink.content(), message)}
+	return &Transfer{Request: request, Size: messageSize, Matching: Matching(sink.content(), message)}
 })
 
 // Trespass is an RDMA write to a region that had been freed.

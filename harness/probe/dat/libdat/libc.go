@@ -63,12 +63,6 @@ func (l Library) Symbol(library Pointer, name string) Pointer {
 	return Pointer(l.Call("dlsym", word(library), cString(name)))
 }
 
-// CanUse reports whether the library's process may read and write a file.
-func (l Library) CanUse(path string) bool {
-	const readAndWrite = 6
-	return int32(l.Call("access", cString(path), word(readAndWrite))) == 0
-}
-
 // Die ends the library's process at once, with no chance to clean up.
 func (l Library) Die() {
 	l.Call("raise", word(syscall.SIGKILL))

@@ -1,0 +1,91 @@
+package dat
+
+import (
+	"context"
+	"errors"
+
+	"rdmacheck/harness/machine"
+	probe "rdmacheck/harness/probe/dat"
+	"rdmacheck/harness/spec"
+)
+
+// bench is where the experiments of one lane are run.
+type bench struct {
+	ctx        context.Context
+	log        *spec.Log
+	provider   *provider
+	node, peer machine.Node // peer may be nil
+	job        probe.Job
+	found      findings
+
+	prober *probe.Prober // made on first use
+	err    error         // of the experiment in progress
+}
+
+func (b *bench) run(e *experiment) finding {
+	b.err = nil
+	seen, trouble := e.run(b)
+	return finding{seen: seen, trouble: trouble, err: b.err}
+}
+
+// play runs a scenario. An error of rdmacheck's own is kept for the finding,
+// and looks like trouble to the experiment, which then stops.
+func play[T any](b *bench, scenario probe.Scenario[T], job probe.Job) (T, *probe.Trouble) {
+	var outcome probe.Outcome[T]
+	var err error
+	if b.prober == nil {
+		b.prober, err = newProber(b.ctx, b.provider.registry(), b.node, b.peer)
+	}
+	if err == nil {
+		outcome, err = observe(b.log, b.prober, scenario, job)
+	}
+	if err != nil {
+		b.err = errors.Join(b.err, err)
+		return outcome.Seen, &probe.Trouble{}
+	}
+	return outcome.Seen, outcome.Trouble
+}
+
+func (b *bench) close() {
+	if b.prober != nil {
+		b.prober.Close()
+	}
+}
+
+// advertised is the provider's max_private_data_size.
+func (b *bench) advertised() int { return b.found.advertised() }
+
+func (f findings) advertised() int {
+	description, _ := f[queried.experiment].seen.(probe.Description)
+	return int(description.Provider.MaxPrivateData)
+}
+
+// sized is the bench's job with a size of private data.
+func (b *bench) sized(size int) probe.Job {
+	job := b.job
+	job.Size = size
+	return job
+}
+
+// observe runs a scenario and keeps its transcript.
+func observe[T any](log *spec.Log, prober *probe.Prober, scenario probe.Scenario[T], job probe.Job) (probe.Outcome[T], error) {
+	outcome, err := scenario.Run(prober, job)
+	log.Printf("%s", outcome.Transcript)
+	return outcome, err
+}
+
+// newProber puts a dat.conf on a node, and on its peer unless that is nil.
+func newProber(ctx context.Context, datConf []byte, node, peer machine.Node) (*probe.Prober, error) {
+	var sites []probe.Site
+	for _, each := range []machine.Node{node, peer} {
+		if each == nil {
+			continue
+		}
+		path, err := each.WriteScratch(ctx, "dat.conf", datConf, 0o644)
+		if err != nil {
+			return nil, err
+		}
+		sites = append(sites, probe.Site{Node: each, DatConf: path})
+	}
+	return probe.NewProber(ctx, sites[0], sites[1:]...), nil
+}

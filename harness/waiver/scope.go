@@ -1,8 +1,6 @@
 package waiver
 
 import (
-	"slices"
-
 	"rdmacheck/harness/report"
 	"rdmacheck/harness/verdict"
 )
@@ -10,7 +8,7 @@ import (
 // A claim is a waiver with one entry chosen from each of its lists. It says
 // that at least one of the results within it fails.
 type claim struct {
-	waiver                                        *Waiver
+	waiver                                             *Waiver
 	requirement, subject, variant, file, machine, node Pattern
 }
 
@@ -46,39 +44,3 @@ func (c claim) reaches(place report.Place) bool {
 	return onMachine && (c.node == "" || place.Node == "" || c.node.Match(place.Node))
 }
 
-// index finds the few waivers that could concern a result.
-type index struct {
-	waivers    []Waiver
-	bySubject  map[[2]string][]int // by requirement and subject
-	anySubject map[string][]int    // by requirement
-}
-
-func newIndex(waivers []Waiver) index {
-	x := index{waivers: waivers, bySubject: map[[2]string][]int{}, anySubject: map[string][]int{}}
-	for i := range waivers {
-		subjects, finite := waivers[i].Subject.literals()
-		for _, id := range waivers[i].ids {
-			if !finite {
-				x.anySubject[id] = append(x.anySubject[id], i)
-			}
-			for _, subject := range subjects {
-				key := [2]string{id, subject}
-				x.bySubject[key] = append(x.bySubject[key], i)
-			}
-		}
-	}
-	return x
-}
-
-// claimsOn lists the claims within which a result lies, in the order of the files.
-func (x index) claimsOn(result *verdict.Result, versions map[string]string) []claim {
-	candidates := slices.Concat(x.bySubject[[2]string{result.Requirement, result.Name}], x.anySubject[result.Requirement])
-	slices.Sort(candidates)
-	var claims []claim
-	for _, i := range candidates {
-		if c, within := x.waivers[i].claimOn(result, versions); within {
-			claims = append(claims, c)
-		}
-	}
-	return claims
-}

@@ -37,7 +37,7 @@ var (
 	MemlockUnlimited = requirement.Requirement{
 		ID:        "fabric.memlock-unlimited",
 		Level:     requirement.Should,
-		Statement: "On a real node the locked-memory limit is unlimited, or at least 4 GiB, so that jobs can register their buffers.",
+		Statement: "The locked-memory limit is unlimited, or at least 4 GiB, so that jobs can register their buffers.",
 		Source:    "Open MPI, help-mpi-btl-openib.txt, which advises no limit for most HPC installations.",
 		Remedy:    raiseMemlock,
 	}
@@ -69,9 +69,6 @@ func checkMemlock(env *spec.Env) {
 		atLeast(c, leastMemlock, "below 8 MiB, programs fail to create their queues")
 	})
 	env.Check(MemlockUnlimited, subject, func(c *spec.Check) {
-		if env.Offers.Isolated {
-			c.NotApplicablef("a fixture's limit says nothing of the limit that real jobs get")
-		}
 		if limit.Soft < leastMemlock {
 			c.NotApplicablef("the limit is below what %s asks", Memlock.ID)
 		}

@@ -2,6 +2,7 @@ package containers
 
 import (
 	"context"
+	"os"
 	"slices"
 	"strings"
 	"sync"
@@ -27,20 +28,36 @@ type Site struct {
 	files      *cache.Entry
 }
 
-// Image is the image that the site offers.
-func (s *Site) Image() Image { return s.image }
-
 // Prepare implements run.Site.
-func (s *Site) Prepare(ctx context.Context, blueprint machine.Blueprint) (machine.Runner, stack.Stack, error) {
+func (s *Site) Prepare(ctx context.Context, blueprint machine.Blueprint) (run.Placement, error) {
 	if !RunsInside(blueprint) {
 		software, err := s.Files(ctx)
 		if err != nil {
-			return nil, stack.Stack{}, err
+			return run.Placement{}, err
 		}
 		return run.Here{Stack: software}.Prepare(ctx, blueprint)
 	}
-	inside, err := s.Node(ctx)
-	return inside, stack.Stack{Name: s.stackName, Root: "/"}, err
+	inside, err := s.container(ctx)
+	if err != nil {
+		return run.Placement{}, err
+	}
+	name, err := carryIn(ctx, inside, blueprint)
+	return run.Placement{Runner: inside, Machine: name, Stack: stack.Stack{Name: s.stackName, Root: "/"}}, err
+}
+
+// carryIn copies the file that a machine is made from, and returns the
+// machine's name in the container.
+func carryIn(ctx context.Context, inside machine.Node, blueprint machine.Blueprint) (string, error) {
+	if blueprint.File == "" {
+		return blueprint.Name, nil
+	}
+	content, err := os.ReadFile(blueprint.File)
+	if err != nil {
+		return "", err
+	}
+	copied, err := inside.WriteScratch(ctx, blueprint.File, content, 0o644)
+	kind, rest, _ := strings.Cut(blueprint.Name, ":")
+	return kind + ":" + copied + strings.TrimPrefix(rest, blueprint.File), err
 }
 
 // RunsInside reports whether a machine is started in the container. A VM needs
@@ -54,8 +71,8 @@ func RunsInside(blueprint machine.Blueprint) bool {
 	return err == nil && len(here.Adapters) == 0
 }
 
-// Node returns the container, and starts it the first time.
-func (s *Site) Node(ctx context.Context) (machine.Node, error) {
+// container starts the container the first time.
+func (s *Site) container(ctx context.Context) (machine.Node, error) {
 	s.nodeMutex.Lock()
 	defer s.nodeMutex.Unlock()
 	if s.node == nil {

@@ -54,7 +54,7 @@ func (f *stackFlags) preparedImageSite(ctx context.Context, machines []string) (
 	var preparing errgroup.Group
 	for _, blueprint := range blueprints {
 		preparing.Go(func() error {
-			_, _, err := site.Prepare(ctx, blueprint)
+			_, err := site.Prepare(ctx, blueprint)
 			return err
 		})
 	}
@@ -70,11 +70,11 @@ func (f *stackFlags) withRunnerInContainer(ctx context.Context, blueprint machin
 		return err
 	}
 	defer func() { err = errors.Join(err, untested(site.Close())) }()
-	container, _, err := site.Prepare(ctx, blueprint)
+	placed, err := site.Prepare(ctx, blueprint)
 	if err != nil {
 		return imageError(err)
 	}
-	return use(throughExec{Runner: container, on: blueprint.Name})
+	return use(throughExec{Runner: placed.Runner, on: placed.Machine})
 }
 
 // throughExec runs each command on a machine that `rdmacheck exec` starts.

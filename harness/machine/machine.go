@@ -25,6 +25,8 @@ type Blueprint struct {
 	Name        string   `json:"name"`
 	Fidelity    Fidelity `json:"fidelity"`
 	Description string   `json:"description"`
+	// File is the user's file that Name refers to, if there is one.
+	File string `json:"-"`
 	// Start brings up a new copy. ctx bounds the start alone: the machine
 	// lives until it is closed or this process ends.
 	Start func(ctx context.Context, software stack.Stack) (*Machine, error) `json:"-"`

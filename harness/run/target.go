@@ -21,10 +21,16 @@ type Target struct {
 
 // Site is where a stack can be worked on: this computer, or a container.
 type Site interface {
-	// Prepare returns where rdmacheck must run to start a machine on the stack,
-	// and the stack as it is seen from there.
-	Prepare(ctx context.Context, blueprint machine.Blueprint) (machine.Runner, stack.Stack, error)
+	Prepare(ctx context.Context, blueprint machine.Blueprint) (Placement, error)
 	Close() error
+}
+
+// Placement is where rdmacheck must run to start a machine on a stack.
+type Placement struct {
+	Runner machine.Runner
+	// Machine and Stack are as they are named and seen from there.
+	Machine string
+	Stack   stack.Stack
 }
 
 // LocalTarget is a machine that one worker starts at a site.
@@ -33,12 +39,12 @@ func LocalTarget(blueprint machine.Blueprint, site Site) Target {
 		Name:     blueprint.Name,
 		Fidelity: blueprint.Fidelity,
 		Run: func(ctx context.Context, options spec.Options, emit event.Sink) {
-			runner, software, err := site.Prepare(ctx, blueprint)
+			placed, err := site.Prepare(ctx, blueprint)
 			if err != nil {
 				emit(Unavailable(err))
 				return
 			}
-			Launch(ctx, runner, Request{Machine: blueprint.Name, Stack: software, Options: options}, emit)
+			Launch(ctx, placed.Runner, Request{Machine: placed.Machine, Stack: placed.Stack, Options: options}, emit)
 		},
 	}
 }
@@ -47,12 +53,12 @@ func LocalTarget(blueprint machine.Blueprint, site Site) Target {
 type Here struct{ Stack stack.Stack }
 
 // Prepare implements Site.
-func (h Here) Prepare(context.Context, machine.Blueprint) (machine.Runner, stack.Stack, error) {
+func (h Here) Prepare(_ context.Context, blueprint machine.Blueprint) (Placement, error) {
 	executable, err := role.Executable()
 	if err != nil {
-		return nil, stack.Stack{}, fmt.Errorf("finding rdmacheck's own binary: %w", err)
+		return Placement{}, fmt.Errorf("finding rdmacheck's own binary: %w", err)
 	}
-	return machine.NewLocal(executable, stack.Host().Env()), h.Stack, nil
+	return Placement{Runner: machine.NewLocal(executable, stack.Host().Env()), Machine: blueprint.Name, Stack: h.Stack}, nil
 }
 
 // Close implements Site.

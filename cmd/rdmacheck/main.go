@@ -10,13 +10,14 @@ import (
 	"github.com/spf13/cobra"
 
 	"rdmacheck/fixtures"
+	"rdmacheck/harness/fleet"
 	"rdmacheck/harness/role"
 	"rdmacheck/harness/run"
 	"rdmacheck/suites"
 )
 
 var _ = role.Define(string(run.WorkerRole), func(args []string) error {
-	return run.Worker{Suites: suites.All(), Resolve: fixtures.Blueprint}.Main(args)
+	return run.Worker{Suites: suites.All(), Resolve: fleet.WithPairs(fixtures.Blueprint)}.Main(args)
 })
 
 func main() {

@@ -43,6 +43,7 @@ func newRunCommand() *cobra.Command {
 		RunE: func(command *cobra.Command, _ []string) error { return chosen.run(command) },
 	}
 	chosen.stack.register(command)
+	chosen.stack.registerSurveyFlags(command)
 	chosen.publish.register(command)
 	flags := command.Flags()
 	flags.StringArrayVar(&chosen.on, "on", []string{"host"}, "a `MACHINE` to test on; repeatable (see: rdmacheck list machines)")
@@ -72,7 +73,7 @@ func (f *runFlags) run(command *cobra.Command) (err error) {
 		return err
 	}
 	defer func() { err = errors.Join(err, untested(site.Close())) }()
-	targets, err := resolveTargets(f.on, site)
+	targets, err := resolveTargets(f.on, site, &f.stack)
 	if err != nil {
 		return err
 	}
@@ -144,6 +145,9 @@ func (f *runFlags) rerun() []string {
 	}
 	if f.policy != "" {
 		flags = append(flags, "--policy", f.policy)
+	}
+	if f.stack.fleet.SSHConfig != "" {
+		flags = append(flags, "--ssh-config", f.stack.fleet.SSHConfig)
 	}
 	if f.intrusive {
 		flags = append(flags, "--intrusive")

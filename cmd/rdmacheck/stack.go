@@ -10,6 +10,7 @@ import (
 
 	"rdmacheck/containers"
 	"rdmacheck/fixtures"
+	"rdmacheck/harness/fleet"
 	"rdmacheck/harness/machine"
 	"rdmacheck/harness/run"
 	"rdmacheck/harness/stack"
@@ -18,10 +19,13 @@ import (
 // stackFlags choose the software under test.
 type stackFlags struct {
 	name string
-	debs []string
+	// fleet says how to reach real nodes, which have stacks of their own.
+	fleet fleet.Settings
+	debs  []string
 }
 
 func (f *stackFlags) register(command *cobra.Command) {
+	f.registerFleetFlags(command)
 	command.Flags().StringVar(&f.name, "stack", "host", "the `STACK` under test: host, prefix:DIR, root:DIR, image:REF or debian:SUITE")
 	command.Flags().StringArrayVar(&f.debs, "deb", nil, "install the package `FILE`, or a folder's packages, in debian:SUITE; repeatable")
 	cobra.CheckErr(errors.Join(
@@ -89,6 +93,9 @@ func (f *stackFlags) withStack(ctx context.Context, use func(stack.Stack) error)
 
 // withMachine calls use with one machine that runs the stack. An error from use keeps its exit status.
 func (f *stackFlags) withMachine(ctx context.Context, name string, use func(*machine.Machine, stack.Stack) error) error {
+	if fleet.Named(name) {
+		return f.withNode(ctx, name, func(running *machine.Machine) error { return use(running, stack.Stack{}) })
+	}
 	blueprint, err := fixtures.Blueprint(name)
 	if err != nil {
 		return err

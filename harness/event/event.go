@@ -20,6 +20,8 @@ type Event struct {
 	Result *verdict.Result `json:"result,omitempty"`
 	// Extra is a result that was not planned.
 	Extra *verdict.Result `json:"extra,omitempty"`
+	// Stage says how far a fleet has come, for the progress line.
+	Stage string `json:"-"`
 	// Failure is why the worker cannot go on.
 	Failure string `json:"failure,omitempty"`
 }

@@ -77,6 +77,9 @@ func (c *collector) rerun(result verdict.Result) string {
 		engine, _, _ := strings.Cut(on, ":")
 		on = engine + ":" + result.Node
 	}
+	if result.Peer != "" {
+		on += "," + result.Peer
+	}
 	args := append([]string{"rdmacheck", "run", "--on", on}, c.rerunFlags...)
 	if result.Requirement != requirement.MachineAvailable.ID {
 		args = append(args, "--only", result.Requirement)

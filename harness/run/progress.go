@@ -28,7 +28,10 @@ type Progress struct {
 	tallies map[string]*tally
 }
 
-type tally struct{ nodes, planned, done int }
+type tally struct {
+	planned, done int
+	stage         string
+}
 
 // ShowProgress starts drawing on stderr, until Close.
 func ShowProgress(stderr io.Writer, targets []Target) *Progress {
@@ -52,8 +55,8 @@ func (p *Progress) Watch(target string, happened event.Event) {
 	if happened.Result != nil {
 		count.done++
 	}
-	if happened.Started != nil && happened.Node != "" {
-		count.nodes++
+	if happened.Stage != "" {
+		count.stage = happened.Stage
 	}
 }
 
@@ -86,17 +89,19 @@ func (p *Progress) line(elapsed time.Duration) string {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	var sum tally
-	var unfinished []string
+	var stages, unfinished []string
 	for _, name := range p.targets {
 		count := p.tallies[name]
-		sum = tally{nodes: sum.nodes + count.nodes, planned: sum.planned + count.planned, done: sum.done + count.done}
-		if count.planned == 0 || count.done < count.planned {
+		sum = tally{planned: sum.planned + count.planned, done: sum.done + count.done}
+		if count.stage != "" {
+			stages = append(stages, count.stage)
+		} else if count.planned == 0 || count.done < count.planned {
 			unfinished = append(unfinished, fmt.Sprintf("%q", name))
 		}
 	}
 	line := fmt.Sprintf("%s  %d of %d checks", elapsed.Truncate(time.Second), sum.done, sum.planned)
-	if sum.nodes > 0 {
-		line += fmt.Sprintf(" on %d nodes", sum.nodes)
+	for _, stage := range stages {
+		line += "; " + stage
 	}
 	if len(unfinished) > 0 {
 		line += "; waiting for " + strings.ReplaceAll(strings.Join(unfinished, ", "), `"`, "")

@@ -11,6 +11,7 @@ import (
 	"golang.org/x/sync/semaphore"
 
 	"rdmacheck/harness/event"
+	"rdmacheck/harness/fleet/facts"
 	"rdmacheck/harness/machine"
 	"rdmacheck/harness/report"
 	"rdmacheck/harness/stack"
@@ -39,7 +40,7 @@ func (s Session) Run(ctx context.Context, t ginkgo.GinkgoTestingT) (err error) {
 	if err != nil {
 		return err
 	}
-	s.Emit(event.Event{Started: &event.Started{System: describe(env), Versions: s.Stack.Versions()}})
+	s.Emit(event.Event{Started: &event.Started{System: describe(ctx, env), Versions: s.Stack.Versions()}})
 	if err := s.runSpecs(ctx, t, env); err != nil {
 		return err
 	}
@@ -68,10 +69,11 @@ func (s Session) newEnv(ctx context.Context, running *machine.Machine) (*Env, er
 	return env, nil
 }
 
-func describe(env *Env) report.System {
+func describe(ctx context.Context, env *Env) report.System {
 	system := report.System{Kernel: env.Topology.Kernel}
 	if env.blueprint.Fidelity == machine.Real {
 		system.Hostname = env.Node.Name()
+		system.Facts = facts.Read(ctx, env.Node, env.Topology, env.Stack)
 	}
 	for _, adapter := range env.Topology.Adapters {
 		system.Adapters = append(system.Adapters, adapter.Name)

@@ -65,6 +65,8 @@ type Result struct {
 	Level       requirement.Level `json:"level"`
 	Machine     string            `json:"machine"`
 	Node        string            `json:"node,omitempty"`
+	// Peer is the other node, in a fleet's check between nodes.
+	Peer string `json:"peer,omitempty"`
 	Subject
 	Status   Status   `json:"status"`
 	Observed Observed `json:"observed,omitempty"`

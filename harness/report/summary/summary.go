@@ -50,13 +50,14 @@ func Write(w io.Writer, d *digest.Digest, options Options) error {
 
 	// Sections get room in the order of their importance, not of their appearance.
 	unmet := fit(s.unmet, 6)
+	fleets := fit(s.fleets, room/3)
 	problems := fit(s.problems, room-contextRows)
 	waived := fit(s.waived, 3)
 	notApplicable := fit(s.notApplicable, 4)
 	machines := fit(s.machines, 5)
 	tables := fit(s.tables, room)
 	passes := fit(s.passes, room)
-	return s.Screen.print(w, slices.Concat(problems, unmet, waived, passes, notApplicable, tables, machines, closing))
+	return s.Screen.print(w, slices.Concat(fleets, problems, unmet, waived, passes, notApplicable, tables, machines, closing))
 }
 
 type summary struct {

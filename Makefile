@@ -23,7 +23,7 @@ test-race:
 
 # Adds the tests that build several distributions.
 test-release:
-	@scripts/setup test
+	@scripts/setup release
 	go test -tags release -count=1 -timeout 120m ./...
 
 lint:

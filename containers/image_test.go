@@ -26,7 +26,7 @@ func TestExecInAnImage(t *testing.T) {
 	importTiny(t, useEngine(t), "tiny", "", "ENV VENDOR=acme", `ENTRYPOINT ["/bin/false"]`, "VOLUME /data", "EXPOSE 80", "USER root")
 
 	script := `cat; echo "$VENDOR"; echo complaint >&2; exit 7`
-	g.Expect(testkit.Invocation{Stdin: text("input\n")}.Exec(t, "exec", "--stack", "image:tiny", "--", "sh", "-c", script)).
+	g.Expect(testkit.Invocation{Stdin: strings.NewReader("input\n")}.Exec(t, "exec", "--stack", "image:tiny", "--", "sh", "-c", script)).
 		To(Equal(testkit.Output{Status: 7, Stdout: "input\nacme\n", Stderr: "complaint\n"}))
 	g.Expect(testkit.Exec(t, "exec", "--stack", "image:tiny", "--", "gcc").Status).To(Equal(127), "the host's programs are not the stack's")
 }

@@ -2,7 +2,6 @@ package containers_test
 
 import (
 	"fmt"
-	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -103,5 +102,3 @@ func asOrdinaryUser(t *testing.T, args ...string) *exec.Cmd {
 	command.SysProcAttr = &syscall.SysProcAttr{Credential: &syscall.Credential{Uid: user, Gid: user, Groups: []uint32{enginetest.Group}}}
 	return command
 }
-
-func text(content string) io.Reader { return strings.NewReader(content) }

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 
 	"github.com/spf13/cobra"
@@ -32,14 +33,18 @@ func newCacheCommand() *cobra.Command {
 }
 
 func cleanCache(command *cobra.Command) error {
-	opened, err := cache.Open()
-	if err != nil {
-		return untested(err)
+	caches := cache.Existing()
+	if len(caches) == 0 {
+		fmt.Fprintln(command.OutOrStdout(), "There is no cache to clean.")
 	}
-	cleaned, err := opened.Clean()
-	fmt.Fprintf(command.OutOrStdout(), "Freed %d MiB in %s (entries removed: %d, in use: %d).\n",
-		cleaned.FreedBytes>>20, opened.Dir, cleaned.Removed, cleaned.InUse)
-	return untested(err)
+	var failures []error
+	for _, each := range caches {
+		cleaned, err := each.Clean()
+		fmt.Fprintf(command.OutOrStdout(), "Freed %d MiB in %s (entries removed: %d, in use: %d).\n",
+			cleaned.FreedBytes>>20, each.Dir, cleaned.Removed, cleaned.InUse)
+		failures = append(failures, err)
+	}
+	return untested(errors.Join(failures...))
 }
 
 func cleanImages(command *cobra.Command) error {

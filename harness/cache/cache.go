@@ -66,14 +66,14 @@ func (c *Cache) Get(ctx context.Context, recipe Recipe) (*Entry, error) {
 	dir := filepath.Join(c.Dir, recipe.entryName())
 	lock, err := waitForLock(ctx, dir)
 	if err != nil {
-		return nil, c.explain(err)
+		return nil, explain(err)
 	}
 	defer lock.release()
 
 	if !intact(dir) {
 		c.sweep()
 		if err := build(ctx, recipe, dir); err != nil {
-			return nil, c.explain(err)
+			return nil, explain(err)
 		}
 		c.evict(recipe)
 	}

@@ -43,7 +43,10 @@ func (e *Entry) Release() {
 
 // Discard releases an entry that proved unusable, so that Get builds it anew.
 func (e *Entry) Discard() {
-	_ = os.Remove(e.Path(manifestName))
+	// Someone else may have discarded and rebuilt it already.
+	if holdsCurrentFile(e.inUse) {
+		_ = os.Remove(e.Path(manifestName))
+	}
 	e.Release()
 }
 

@@ -34,6 +34,17 @@ func Open() (*Cache, error) {
 	return nil, fmt.Errorf("no folder can hold the cache; set XDG_CACHE_HOME to one of your own: %w", errors.Join(refusals...))
 }
 
+// Existing returns each cache that this user has, of the two places that Open tries.
+func Existing() []*Cache {
+	var caches []*Cache
+	for _, dir := range candidateDirs() {
+		if _, err := os.Stat(dir); err == nil && claim(dir) == nil {
+			caches = append(caches, &Cache{Dir: dir})
+		}
+	}
+	return caches
+}
+
 func configuredLimit() (int64, error) {
 	text := os.Getenv(limitVariable)
 	if text == "" {
@@ -75,10 +86,13 @@ func claim(dir string) error {
 	return os.Chmod(dir, 0o700)
 }
 
+var errFull = errors.New("the cache's disk is full")
+
 // explain adds the way out to an error that a full disk caused.
-func (c *Cache) explain(err error) error {
-	if errors.Is(err, unix.ENOSPC) || errors.Is(err, unix.EDQUOT) {
-		return fmt.Errorf("the cache in %s is out of space; run `rdmacheck cache clean` or set XDG_CACHE_HOME to a larger disk: %w", c.Dir, err)
+func explain(err error) error {
+	// A recipe that gets other entries passes on errors that are explained already.
+	if (errors.Is(err, unix.ENOSPC) || errors.Is(err, unix.EDQUOT)) && !errors.Is(err, errFull) {
+		return fmt.Errorf("%w; run `rdmacheck cache clean`, or set XDG_CACHE_HOME to a larger disk: %w", errFull, err)
 	}
 	return err
 }

@@ -20,14 +20,16 @@ func tryLock(dir string) (*nameLock, error) {
 		return nil, err
 	}
 	// The last holder may have unlinked the file after it was opened here.
-	held, err := file.Stat()
-	if err != nil {
-		return nil, file.Close()
-	}
-	if current, err := os.Stat(file.Path()); err != nil || !os.SameFile(held, current) {
+	if !holdsCurrentFile(file) {
 		return nil, file.Close()
 	}
 	return &nameLock{file}, nil
+}
+
+func holdsCurrentFile(lock *flock.Flock) bool {
+	held, heldErr := lock.Stat()
+	current, currentErr := os.Stat(lock.Path())
+	return heldErr == nil && currentErr == nil && os.SameFile(held, current)
 }
 
 func waitForLock(ctx context.Context, dir string) (*nameLock, error) {

@@ -6,6 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"rdmacheck/harness/machine"
+	"rdmacheck/harness/terminal"
 )
 
 // The statuses that a shell gives.
@@ -42,7 +43,7 @@ func newExecCommand() *cobra.Command {
 }
 
 func execute(command *cobra.Command, node machine.Runner, args []string) error {
-	exit, err := node.Run(command.Context(), machine.Command{
+	exit, err := terminal.Run(command.Context(), node, machine.Command{
 		Args:   args,
 		Stdin:  command.InOrStdin(),
 		Stdout: command.OutOrStdout(),

@@ -46,6 +46,7 @@ Exit status:
 	root.AddCommand(newListCommand(), newExplainCommand())
 	root.AddCommand(newReportCommand(), newDiffCommand(), newWaiversCommand())
 	root.AddCommand(newDatconfCommand())
+	root.AddCommand(newCaptureCommand())
 	root.AddCommand(newDoctorCommand())
 	root.AddCommand(newCacheCommand())
 	explainMisuse(root)

@@ -13,7 +13,6 @@ import (
 	"rdmacheck/harness/datconf/lint"
 	"rdmacheck/harness/machine"
 	"rdmacheck/harness/report"
-	"rdmacheck/harness/stack"
 )
 
 type fixFlags struct {
@@ -43,7 +42,7 @@ func (f *fixFlags) fix(command *cobra.Command, path string) error {
 	if err != nil {
 		return err
 	}
-	return f.withSite(command.Context(), func(site datconf.Site, _ *machine.Machine, _ stack.Stack) error {
+	return f.withSite(command.Context(), func(site datconf.Site, _ *machine.Machine, _ packageVersions) error {
 		repair := lint.Fix(content, site)
 		if f.write {
 			err = replaceDatConf(command.OutOrStdout(), path, content, repair)

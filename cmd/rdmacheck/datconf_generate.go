@@ -10,7 +10,6 @@ import (
 	"rdmacheck/harness/datconf/measure"
 	"rdmacheck/harness/machine"
 	"rdmacheck/harness/report"
-	"rdmacheck/harness/stack"
 )
 
 type generateFlags struct {
@@ -41,7 +40,7 @@ func (f *generateFlags) generate(command *cobra.Command) error {
 	if f.on == "" {
 		return errors.New("--on needs a machine; `rdmacheck list machines` shows them")
 	}
-	return f.withSite(command.Context(), func(site datconf.Site, running *machine.Machine, _ stack.Stack) (err error) {
+	return f.withSite(command.Context(), func(site datconf.Site, running *machine.Machine, _ packageVersions) (err error) {
 		if f.options.MinPrivateData > 0 {
 			if f.options.Capacities, err = measure.Capacities(command.Context(), running, site); err != nil {
 				return f.explain(err)

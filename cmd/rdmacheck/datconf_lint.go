@@ -8,12 +8,10 @@ import (
 	"al.essio.dev/pkg/shellescape"
 	"github.com/spf13/cobra"
 
-	"rdmacheck/fixtures"
 	"rdmacheck/harness/datconf"
 	"rdmacheck/harness/datconf/lint"
 	"rdmacheck/harness/machine"
 	"rdmacheck/harness/report"
-	"rdmacheck/harness/stack"
 )
 
 type lintFlags struct {
@@ -43,14 +41,14 @@ func (f *lintFlags) lint(command *cobra.Command, path string) error {
 	if err != nil {
 		return err
 	}
-	blueprint, err := fixtures.Blueprint(cmp.Or(f.on, "host"))
+	blueprint, err := describeMachine(cmp.Or(f.on, "host"))
 	if err != nil {
 		return err
 	}
-	return f.withSite(command.Context(), func(site datconf.Site, _ *machine.Machine, software stack.Stack) error {
+	return f.withSite(command.Context(), func(site datconf.Site, _ *machine.Machine, versions packageVersions) error {
 		linted := lint.Lint(content, site)
 		if f.asJSON {
-			err = f.report(linted, path, blueprint, site, software).WriteJSON(command.OutOrStdout())
+			err = f.report(linted, path, blueprint, site, versions).WriteJSON(command.OutOrStdout())
 		} else {
 			err = linted.WriteText(command.OutOrStdout(), path, fmt.Sprintf("%s (%s)", blueprint.Name, blueprint.Fidelity))
 		}
@@ -66,7 +64,7 @@ func (f *lintFlags) lint(command *cobra.Command, path string) error {
 	})
 }
 
-func (f *lintFlags) report(linted *lint.Report, path string, blueprint machine.Blueprint, site datconf.Site, software stack.Stack) *report.Report {
+func (f *lintFlags) report(linted *lint.Report, path string, blueprint machine.Blueprint, site datconf.Site, versions packageVersions) *report.Report {
 	judged := report.Machine{Name: blueprint.Name, Fidelity: blueprint.Fidelity}
 	rerun := slices.Concat([]string{"rdmacheck", "datconf", "lint"}, f.stack.rerun())
 	if site.Hardware != nil {
@@ -84,7 +82,7 @@ func (f *lintFlags) report(linted *lint.Report, path string, blueprint machine.B
 	return &report.Report{
 		Format:    report.Format,
 		Rdmacheck: currentVersion(),
-		Stack:     report.Stack{Name: f.stack.name, Versions: software.Versions()},
+		Stack:     report.Stack{Name: f.stack.name, Versions: versions()},
 		Machines:  []report.Machine{judged},
 		Results:   results,
 	}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"rdmacheck/fixtures"
 	"rdmacheck/harness/fleet"
 	"rdmacheck/harness/machine"
 	"rdmacheck/harness/stack"
@@ -66,7 +67,7 @@ func validateFleetSettings(settings fleet.Settings) error {
 }
 
 // withNode calls use with the one node that a fleet's name stands for.
-func (f *stackFlags) withNode(ctx context.Context, name string, use func(*machine.Machine) error) (err error) {
+func (f *stackFlags) withNode(ctx context.Context, name string, use func(*fleet.Single) error) (err error) {
 	nodes, err := f.newFleet(name)
 	if err != nil {
 		return err
@@ -80,4 +81,12 @@ func (f *stackFlags) withNode(ctx context.Context, name string, use func(*machin
 	}
 	defer func() { err = errors.Join(err, untested(running.Close())) }()
 	return use(running)
+}
+
+// describeMachine gives the name and fidelity of any value of --on.
+func describeMachine(name string) (machine.Blueprint, error) {
+	if fleet.Named(name) {
+		return machine.Blueprint{Name: name, Fidelity: machine.Real}, nil
+	}
+	return fixtures.Blueprint(name)
 }

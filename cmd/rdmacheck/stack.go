@@ -92,9 +92,10 @@ func (f *stackFlags) withStack(ctx context.Context, use func(stack.Stack) error)
 }
 
 // withMachine calls use with one machine that runs the stack. An error from use keeps its exit status.
+// A node of a fleet comes with the zero Stack, since its files are not here.
 func (f *stackFlags) withMachine(ctx context.Context, name string, use func(*machine.Machine, stack.Stack) error) error {
 	if fleet.Named(name) {
-		return f.withNode(ctx, name, func(running *machine.Machine) error { return use(running, stack.Stack{}) })
+		return f.withNode(ctx, name, func(node *fleet.Single) error { return use(node.Machine, stack.Stack{}) })
 	}
 	blueprint, err := fixtures.Blueprint(name)
 	if err != nil {

@@ -46,6 +46,8 @@ type Libraries struct {
 	software stack.Stack
 	loader   *stack.Loader
 	hasUDAPL bool
+	// look examines one library, here or on another computer.
+	look func(name string) Library
 
 	mutex sync.Mutex
 	found map[string]Library
@@ -54,7 +56,14 @@ type Libraries struct {
 // NewLibraries prepares to look at a stack's libraries.
 func NewLibraries(software stack.Stack) *Libraries {
 	registry, found := software.FindLibrary(RegistryLibrary)
-	return &Libraries{software: software, loader: software.Loader(registry), hasUDAPL: found, found: map[string]Library{}}
+	libraries := &Libraries{software: software, loader: software.Loader(registry), hasUDAPL: found, found: map[string]Library{}}
+	libraries.look = libraries.inspect
+	return libraries
+}
+
+// LibrariesElsewhere are those of a stack on another computer, which look asks.
+func LibrariesElsewhere(hasUDAPL bool, look func(name string) Library) *Libraries {
+	return &Libraries{hasUDAPL: hasUDAPL, look: look, found: map[string]Library{}}
 }
 
 // HasUDAPL reports whether the stack has libdat2.
@@ -68,7 +77,7 @@ func (l *Libraries) Find(name string) Library {
 	defer l.mutex.Unlock()
 	library, known := l.found[name]
 	if !known {
-		library = l.inspect(name)
+		library = l.look(name)
 		l.found[name] = library
 	}
 	return library

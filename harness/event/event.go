@@ -2,6 +2,7 @@
 package event
 
 import (
+	"rdmacheck/harness/machine"
 	"rdmacheck/harness/report"
 	"rdmacheck/harness/verdict"
 )
@@ -28,6 +29,7 @@ type Event struct {
 
 // Started describes a machine that is up.
 type Started struct {
+	Fidelity machine.Fidelity  `json:"fidelity,omitempty"`
 	System   report.System     `json:"system"`
 	Versions map[string]string `json:"versions,omitempty"`
 }

@@ -58,19 +58,12 @@ func (a pairAddress) start(ctx context.Context, software stack.Stack) (*machine.
 	}
 	return &machine.Machine{
 		Offers: here.Offers,
-		Nodes:  []machine.Node{here.Nodes[0], relocate(peer, software.Prefix, a.PeerPrefix)},
+		Nodes:  []machine.Node{here.Nodes[0], relocated{Node: peer, paths: strings.NewReplacer(software.Prefix, a.PeerPrefix)}},
 		Close:  func() error { return errors.Join(peer.Close(), here.Close()) },
 	}, nil
 }
 
-// relocate makes paths in a prefix at from work on a node that has it at to.
-func relocate(node machine.Node, from, to string) machine.Node {
-	if from == to {
-		return node
-	}
-	return relocated{Node: node, paths: strings.NewReplacer(from, to)}
-}
-
+// relocated is a node that has the stack's prefix at another path.
 type relocated struct {
 	machine.Node
 	paths *strings.Replacer

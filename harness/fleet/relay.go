@@ -4,7 +4,6 @@ import (
 	"bufio"
 	"context"
 	"crypto/rand"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -19,7 +18,6 @@ import (
 	"rdmacheck/harness/fleet/remote"
 	"rdmacheck/harness/machine/agent"
 	"rdmacheck/harness/role"
-	"rdmacheck/harness/stack"
 )
 
 // A pair's worker runs on the first node and reaches the second through the coordinator:
@@ -65,14 +63,13 @@ func introduce(ctx context.Context, first, second *member) (machineName string, 
 
 // openHost returns a stream to an agent that runs commands on the member's stack.
 func (m *member) openHost(ctx context.Context) io.ReadWriteCloser {
-	software, _ := json.Marshal(m.software) // It holds only strings.
-	return openStdio(ctx, m, hostRole.Args(m.Executable(), string(software)))
+	return openStdio(ctx, m, hostRole.Args(m.Executable(), encodeStack(m.software)))
 }
 
 func serveHost(args []string) error {
-	var software stack.Stack
-	if len(args) != 1 || json.Unmarshal([]byte(args[0]), &software) != nil {
-		return errors.New("expected one stack in JSON")
+	software, err := decodeStack(args[0])
+	if err != nil {
+		return err
 	}
 	ctx := context.Background()
 	running, err := host.Blueprint().Start(ctx, software)

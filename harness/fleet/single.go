@@ -20,8 +20,16 @@ func (f *Fleet) RequireOneNode() error {
 		f.name, len(f.nodes), engine, f.nodes[0])
 }
 
-// Start connects to the first node, and returns it as a machine whose commands run on the stack.
-func (f *Fleet) Start(ctx context.Context) (*machine.Machine, error) {
+// Single is one node as a machine, whose commands run on the stack.
+type Single struct {
+	*machine.Machine
+	member *member
+	// paths turns those of the user's prefix into those of the node's copy.
+	paths *strings.Replacer
+}
+
+// Start connects to the first node.
+func (f *Fleet) Start(ctx context.Context) (*Single, error) {
 	if err := f.checkEngine(); err != nil {
 		return nil, err
 	}
@@ -29,15 +37,19 @@ func (f *Fleet) Start(ctx context.Context) (*machine.Machine, error) {
 	if err != nil {
 		return nil, err
 	}
-	running := &machine.Machine{Offers: machine.Offers{DataPath: true}, Nodes: []machine.Node{joined}, Close: joined.Close}
+	single := &Single{
+		Machine: &machine.Machine{Offers: machine.Offers{DataPath: true}, Nodes: []machine.Node{joined}, Close: joined.Close},
+		member:  joined,
+		paths:   strings.NewReplacer(f.software.Prefix, joined.software.Prefix),
+	}
 	if f.prefix == nil {
-		return running, nil
+		return single, nil
 	}
 	onStack, err := agent.Dial(ctx, joined.openHost(context.WithoutCancel(ctx)))
 	if err != nil {
 		return nil, errors.Join(err, joined.Close())
 	}
-	running.Nodes[0] = relocate(onStack, f.prefix.dir, joined.software.Prefix)
-	running.Close = func() error { return errors.Join(onStack.Close(), joined.Close()) }
-	return running, nil
+	single.Nodes[0] = relocated{Node: onStack, paths: single.paths}
+	single.Close = func() error { return errors.Join(onStack.Close(), joined.Close()) }
+	return single, nil
 }

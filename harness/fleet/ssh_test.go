@@ -136,7 +136,7 @@ func TestPrefixReachesNodesThatLackIt(t *testing.T) {
 	run := testkit.Run(t, append(flags, "--on", "ssh:n[1-3]", "--suite", "fabric")...)
 	g.Expect(outline(run, "machine.available")).To(ConsistOf(HavePrefix("n3 error the node has its own " + prefix)))
 	nodes := run.Report.Machines[0].Nodes
-	g.Expect(nodes[0].Facts).To(HaveKeyWithValue("dat.conf", HavePrefix("1 entr")))
+	g.Expect(nodes[0].Facts).To(HaveKeyWithValue("dat.conf", HavePrefix("sha256 ")))
 	g.Expect(nodes[1].Facts).To(Equal(nodes[0].Facts))
 	g.Expect(os.ReadDir(tmp)).To(BeEmpty())
 }

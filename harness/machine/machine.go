@@ -20,6 +20,10 @@ const (
 	Simulated Fidelity = "simulated"
 )
 
+// SimulatedVariable is set for commands on a simulated machine, so that an
+// rdmacheck started there does not take its host for real.
+const SimulatedVariable = "RDMACHECK_SIMULATED"
+
 // Blueprint is a machine that has a name and has not been started.
 type Blueprint struct {
 	Name        string   `json:"name"`

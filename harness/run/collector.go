@@ -13,6 +13,7 @@ import (
 	"al.essio.dev/pkg/shellescape"
 
 	"rdmacheck/harness/event"
+	"rdmacheck/harness/machine"
 	"rdmacheck/harness/report"
 	"rdmacheck/harness/requirement"
 	"rdmacheck/harness/verdict"
@@ -45,6 +46,9 @@ func (c *collector) add(happened event.Event) {
 	case happened.Started != nil && happened.Node != "":
 		node := report.Node{Name: happened.Node, System: happened.Started.System, Versions: happened.Started.Versions}
 		c.machine.Nodes = append(c.machine.Nodes, node)
+		if happened.Started.Fidelity == machine.Simulated {
+			c.machine.Fidelity = machine.Simulated
+		}
 	case happened.Started != nil:
 		c.machine.System, c.versions = happened.Started.System, happened.Started.Versions
 	case happened.Evidence != nil:

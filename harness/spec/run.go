@@ -40,7 +40,7 @@ func (s Session) Run(ctx context.Context, t ginkgo.GinkgoTestingT) (err error) {
 	if err != nil {
 		return err
 	}
-	s.Emit(event.Event{Started: &event.Started{System: describe(ctx, env), Versions: s.Stack.Versions()}})
+	s.Emit(event.Event{Started: &event.Started{Fidelity: s.Blueprint.Fidelity, System: describe(ctx, env), Versions: s.Stack.Versions()}})
 	if err := s.runSpecs(ctx, t, env); err != nil {
 		return err
 	}
@@ -73,6 +73,8 @@ func describe(ctx context.Context, env *Env) report.System {
 	system := report.System{Kernel: env.Topology.Kernel}
 	if env.blueprint.Fidelity == machine.Real {
 		system.Hostname = env.Node.Name()
+	}
+	if !env.Offers.Isolated {
 		system.Facts = facts.Read(ctx, env.Node, env.Topology, env.Stack)
 	}
 	for _, adapter := range env.Topology.Adapters {

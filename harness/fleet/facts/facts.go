@@ -93,7 +93,7 @@ func addDatConf(found map[string]string, site datconf.Site, content string) {
 	for _, entry := range entries {
 		fmt.Fprintln(digest, entry)
 	}
-	found[DatConf] = fmt.Sprintf("%d entries, digest %x", len(entries), digest.Sum(nil)[:4])
+	found[DatConf] = fmt.Sprintf("sha256 %x", digest.Sum(nil)[:4])
 	found[DatConfInUse] = listEntries(slices.DeleteFunc(entries, func(entry datconf.Entry) bool {
 		return site.Place(entry).Presence != datconf.Present
 	}))

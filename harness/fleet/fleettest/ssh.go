@@ -14,6 +14,7 @@ import (
 	"github.com/onsi/gomega"
 
 	"rdmacheck/harness/machine"
+	"rdmacheck/harness/testkit"
 )
 
 // SSH is a cluster whose nodes each listen on a port of 127.0.0.1.
@@ -81,6 +82,11 @@ func (c *SSH) Add(host Host) {
 			Stdin: conn, Stdout: conn, Stderr: os.Stderr,
 		})
 	})
+}
+
+// Simulated is the wrapper of a node whose sessions run on a machine such as sim:connectx5-ib.
+func Simulated(t testing.TB, name string) []string {
+	return []string{testkit.Binary(t), "exec", "--on", name, "--"}
 }
 
 // AddDead adds a node that drops every connection.

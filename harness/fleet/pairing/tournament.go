@@ -145,20 +145,19 @@ func (t *Tournament) pairUp(group []*node) []Pair {
 	var pairs []Pair
 	for _, n := range waiting {
 		doubts := t.doubts(n)
-		reference := take(&settled, func(other *node) bool { return !n.hasMet(other.name) && t.isSound(other, doubts) })
+		reference := take(&settled, func(other *node) bool { return !n.hasMet(other.name) && other.isSound(doubts) })
 		if reference == nil {
 			unmatched = append(unmatched, n)
 			continue
 		}
 		pairs = append(pairs, inUsualOrder(n, reference))
 	}
-	// Where every pair has failed, one change of partners may still turn up a
-	// sound pair. A second would only repeat a fault that all nodes share.
-	return append(pairs, amongThemselves(unmatched, settled, t.rounds <= 2)...)
+	return append(pairs, amongThemselves(unmatched, settled)...)
 }
 
-// isSound reports whether a node has passed the checks. With none given, it must have failed nothing that it did not also pass.
-func (t *Tournament) isSound(n *node, checks []check) bool {
+// isSound reports whether a node has passed the checks, or, with none given,
+// every check that it has had trouble with.
+func (n *node) isSound(checks []check) bool {
 	if len(checks) == 0 {
 		checks = n.troubles()
 	}
@@ -167,14 +166,16 @@ func (t *Tournament) isSound(n *node, checks []check) bool {
 
 // amongThemselves pairs nodes for which there is no sound partner. One that has
 // met nobody yet takes whoever is free.
-func amongThemselves(unmatched, settled []*node, retry bool) []Pair {
-	if !retry {
-		unmatched = slices.DeleteFunc(unmatched, func(n *node) bool {
-			if len(n.own) > 0 {
-				settled = append(settled, n)
-			}
-			return len(n.own) > 0
-		})
+func amongThemselves(candidates, settled []*node) []Pair {
+	// Where every pair has failed, one change of partners may still turn up a
+	// sound pair. A second would only repeat a fault that all nodes share.
+	var unmatched []*node
+	for _, n := range candidates {
+		if len(n.own) < 2 {
+			unmatched = append(unmatched, n)
+		} else {
+			settled = append(settled, n)
+		}
 	}
 	var pairs []Pair
 	for len(unmatched) > 0 {

@@ -16,9 +16,14 @@ type Fleet struct {
 	// Headline names the nodes that stand out, by their settings or their results.
 	Headline string
 	Oddities []spread.Oddity
+	// MoreOddities counts those beyond mostOddities.
+	MoreOddities int
 	// DatConf says whether one dat.conf would serve every node. It may be empty.
 	DatConf string
 }
+
+// mostOddities bounds a fleet in which every node differs from every other.
+const mostOddities = 100
 
 // Fleets compares the nodes of each machine that has several.
 func (d *Digest) Fleets() []Fleet {
@@ -34,6 +39,8 @@ func (d *Digest) Fleets() []Fleet {
 				odd[node] = true
 			}
 		}
+		fleet.MoreOddities = max(0, len(fleet.Oddities)-mostOddities)
+		fleet.Oddities = fleet.Oddities[:len(fleet.Oddities)-fleet.MoreOddities]
 		fleet.Headline = headline(slices.Collect(maps.Keys(odd)), len(m.NodeGrades))
 		if len(d.Machines) > 1 {
 			fleet.Headline = plain.Shorten(m.Name, 40) + ": " + fleet.Headline

@@ -19,6 +19,9 @@ func (s summary) fleets(rows int) []line {
 		for _, oddity := range fleet.Oddities {
 			oddities = append(oddities, line{head: "ODD    ", colour: yellow, text: s.describeOddity(oddity)})
 		}
+		if fleet.MoreOddities > 0 {
+			oddities = append(oddities, line{head: indent, text: fmt.Sprintf("... and %d more in report.json", fleet.MoreOddities)})
+		}
 	}
 	return append(headings, s.clip(oddities, rows-s.Screen.height(headings))...)
 }

@@ -38,8 +38,8 @@ type running struct {
 }
 
 func (e *Engine) start(ctx context.Context, plan plan) (*running, error) {
-	name := newContainerName()
-	dismissJanitor, err := e.startJanitor(name)
+	name := namePrefix + randomName()
+	dismissJanitor, err := e.startJanitor(aContainer, name)
 	if err != nil {
 		return nil, err
 	}

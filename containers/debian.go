@@ -73,12 +73,15 @@ func (e *Engine) debian(ctx context.Context, suiteName string, debs []apt.Deb) (
 	if err != nil || len(debs) == 0 {
 		return base, err
 	}
-	content := []string{baseName}
+	content, provenance := []string{baseName}, map[string]string{}
 	for _, deb := range debs {
 		content = append(content, deb.Digest)
+		provenance[deb.Package+".deb"] = "sha256:" + deb.Digest[:12]
 	}
 	name := debImages.name(suiteName, content...)
-	return e.buildOnce(ctx, suite, name, func() error { return e.buildWithDebs(ctx, suite, base, debs, name) })
+	image, err := e.buildOnce(ctx, suite, name, func() error { return e.buildWithDebs(ctx, suite, base, debs, name) })
+	image.Provenance = provenance
+	return image, err
 }
 
 // openSuite asks the mirror once a day, so that a warm run needs no network
@@ -168,11 +171,17 @@ func (e *Engine) buildSuite(ctx context.Context, suite *suite, name string) erro
 	}
 
 	e.progress("building an image of Debian " + suite.archive.Suite)
-	seed, err := e.importImage(ctx, name+"-seed", func(root *tar.Writer) error { return apt.Unpack(ctx, root, essential) })
+	seedName := suiteImages.name("seed", randomName())
+	dismissJanitor, err := e.startJanitor(anImage, seedName)
 	if err != nil {
 		return err
 	}
-	defer func() { _ = e.removeImage(context.WithoutCancel(ctx), seed.Name) }()
+	defer dismissJanitor()
+	defer func() { _ = e.removeImage(context.WithoutCancel(ctx), seedName) }()
+	seed, err := e.importImage(ctx, seedName, func(root *tar.Writer) error { return apt.Unpack(ctx, root, essential) })
+	if err != nil {
+		return err
+	}
 	return e.install(ctx, seed, name, bootstrapScript+installScript, map[string][]string{"essential": essential, "packages": rest})
 }
 

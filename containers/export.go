@@ -1,35 +1,111 @@
 package containers
 
 import (
-	"archive/tar"
 	"bufio"
+	"bytes"
 	"context"
+	"crypto/sha256"
+	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
-	"path"
-	"strings"
+	"path/filepath"
 
 	"github.com/moby/moby/client"
 
 	"rdmacheck/harness/cache"
+	"rdmacheck/harness/machine"
+	"rdmacheck/harness/role"
+	"rdmacheck/harness/stack"
 )
 
-const exportedRoot = "root"
+// The parts of an exported image's cache entry.
+const (
+	exportedRoot = "root"
+	exportedNote = "note.json"
+)
 
-// export returns a cache entry that holds the image's files in exportedRoot.
-func (e *Engine) export(ctx context.Context, image Image) (*cache.Entry, error) {
-	return cache.Get(ctx, cache.Recipe{
+// exported is a copy of an image's files.
+type exported struct {
+	*cache.Entry
+	packages map[string]string
+}
+
+type exportNote struct {
+	Fingerprint string
+	// Packages is nil if the image cannot read its own package database.
+	Packages map[string]string
+}
+
+// packagesRole lets an image's own rpm read its database: this computer may
+// have none, or one that is too old.
+var packagesRole = role.Define("container-packages", func([]string) error {
+	packages, _ := stack.Host().InstalledPackages()
+	return json.NewEncoder(os.Stdout).Encode(packages)
+})
+
+// export checks the cached copy, since a file that had gone missing from it
+// would be blamed on the stack.
+func (e *Engine) export(ctx context.Context, image Image) (*exported, error) {
+	recipe := cache.Recipe{
 		Kind:   "image",
 		Inputs: []string{image.ID},
 		Keep:   6,
 		Build: func(ctx context.Context, dir string) error {
 			e.progress("copying the files of " + image.Name)
-			return e.exportTo(ctx, image, path.Join(dir, exportedRoot))
+			return e.exportTo(ctx, image, dir)
 		},
+	}
+	var damage error
+	for range 2 {
+		entry, err := cache.Get(ctx, recipe)
+		if err != nil {
+			return nil, err
+		}
+		var note exportNote
+		if note, damage = verify(entry); damage == nil {
+			return &exported{Entry: entry, packages: note.Packages}, nil
+		}
+		entry.Discard()
+	}
+	return nil, fmt.Errorf("the copy of %s does not stay as it was written: %w", image.Name, damage)
+}
+
+func verify(entry *cache.Entry) (exportNote, error) {
+	var note exportNote
+	encoded, err := os.ReadFile(entry.Path(exportedNote))
+	if err != nil {
+		return note, err
+	}
+	if err := json.Unmarshal(encoded, &note); err != nil {
+		return note, err
+	}
+	present, err := fingerprint(entry.Path(exportedRoot))
+	if err == nil && present != note.Fingerprint {
+		err = errors.New("files have changed")
+	}
+	return note, err
+}
+
+// fingerprint covers every name, size, mode and time, and reads no file.
+func fingerprint(root string) (string, error) {
+	hash := sha256.New()
+	err := filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
+		if err != nil {
+			return err
+		}
+		info, err := entry.Info()
+		if err != nil {
+			return err
+		}
+		fmt.Fprintln(hash, path[len(root):], uint32(info.Mode()))
+		if !info.IsDir() {
+			fmt.Fprintln(hash, info.Size(), info.ModTime().UnixNano())
+		}
+		return nil
 	})
+	return fmt.Sprintf("%x", hash.Sum(nil)), err
 }
 
 // exportTo reads a container that has run nothing but the agent. An image has
@@ -45,58 +121,30 @@ func (e *Engine) exportTo(ctx context.Context, image Image, dir string) (err err
 		return err
 	}
 	defer files.Close()
-	if err := extract(bufio.NewReaderSize(files, 1<<20), dir); err != nil {
+	root := filepath.Join(dir, exportedRoot)
+	if err := extract(bufio.NewReaderSize(files, 1<<20), root); err != nil {
 		return fmt.Errorf("copying the files of %s: %w", image.Name, err)
 	}
-	return nil
-}
 
-// extract unpacks a root file system as any user can: the files become this
-// user's, without set-id bits and device nodes. Nothing is written outside dir.
-func extract(stream io.Reader, dir string) error {
-	if err := os.Mkdir(dir, 0o755); err != nil {
+	var note exportNote
+	if note.Packages, err = packagesOf(ctx, source); err != nil {
+		return fmt.Errorf("listing the packages of %s: %w", image.Name, err)
+	}
+	if note.Fingerprint, err = fingerprint(root); err != nil {
 		return err
 	}
-	root, err := os.OpenRoot(dir)
+	encoded, err := json.Marshal(note)
 	if err != nil {
 		return err
 	}
-	defer root.Close()
-	archive := tar.NewReader(stream)
-	for {
-		header, err := archive.Next()
-		if errors.Is(err, io.EOF) {
-			return nil
-		}
-		if err != nil {
-			return err
-		}
-		if name := path.Clean("/" + header.Name); name == "/" || strings.HasPrefix(name+"/", ownDir+"/") {
-			continue
-		}
-		if err := extractOne(root, header, archive); err != nil {
-			return err
-		}
-	}
+	return os.WriteFile(filepath.Join(dir, exportedNote), encoded, 0o600)
 }
 
-func extractOne(root *os.Root, header *tar.Header, content io.Reader) error {
-	name, permissions := path.Clean(header.Name), fs.FileMode(header.Mode).Perm()
-	switch header.Typeflag {
-	case tar.TypeDir:
-		return root.MkdirAll(name, permissions|0o700)
-	case tar.TypeSymlink:
-		return root.Symlink(header.Linkname, name)
-	case tar.TypeLink:
-		return root.Link(header.Linkname, name)
-	case tar.TypeReg:
-		file, err := root.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, permissions|0o600)
-		if err != nil {
-			return err
-		}
-		_, err = io.Copy(file, content)
-		return errors.Join(err, file.Close())
-	default:
-		return nil
+func packagesOf(ctx context.Context, container machine.Runner) (packages map[string]string, err error) {
+	var listing bytes.Buffer
+	if _, err := container.Run(ctx, machine.Command{Args: packagesRole.Args(ownExecutable), Stdout: &listing}); err != nil {
+		return nil, err
 	}
+	err = json.Unmarshal(listing.Bytes(), &packages)
+	return packages, err
 }

@@ -17,6 +17,8 @@ type Image struct {
 	Name, ID string
 	// Env is what the image's ENV instructions set.
 	Env []string
+	// Provenance identifies what its packages' versions do not.
+	Provenance map[string]string
 }
 
 // image returns the named image, and pulls it only if the engine lacks it.

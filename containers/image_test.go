@@ -146,3 +146,29 @@ func TestStartUpDoesNotScanProcesses(t *testing.T) {
 	g.Expect(inherited).To(BeFalse())
 	g.Expect(testkit.Invocation{Env: []string{"HOST_PROC=/own"}}.Exec(t, "exec", "--", "printenv", "HOST_PROC").Stdout).To(Equal("/own\n"))
 }
+
+func TestADamagedCopyIsMadeAgain(t *testing.T) {
+	g := NewWithT(t)
+	importTiny(t, useEngine(t), "tiny", "")
+	cache := t.TempDir()
+	lint := func() testkit.Output {
+		invocation := testkit.Invocation{Env: []string{"XDG_CACHE_HOME=" + cache}}
+		return invocation.Exec(t, "datconf", "lint", "--json", "--stack", "image:tiny", os.DevNull)
+	}
+	g.Expect(lint().Stdout).To(ContainSubstring(`"Tiny"`))
+	shell(t, cache, `echo 'PRETTY_NAME="Damaged"' >rdmacheck/image-*/root/etc/os-release`)
+	g.Expect(lint().Stdout).To(ContainSubstring(`"Tiny"`))
+}
+
+// The image's rpm is a script, so the answer cannot be the host's rpm's.
+func TestVersionsComeFromTheImagesOwnRPM(t *testing.T) {
+	engine := useEngine(t)
+	importTiny(t, engine, "rpm", `mkdir -p var/lib/rpm && touch var/lib/rpm/rpmdb.sqlite
+		printf '#!/bin/sh\necho version dapl 2.1.9-3.el9\n' | install /dev/stdin usr/bin/rpm`)
+	for _, on := range []string{"sim:none", "soft-roce"} {
+		finished := testkit.Run(t, "--stack", "image:rpm", "--on", on, "--only", "fabric.memlock")
+		NewWithT(t).Expect(finished.Report.Stack.Versions).To(Equal(map[string]string{
+			"dapl": "2.1.9-3.el9", "distribution": "Tiny", "image": engine.Docker(t, nil, "inspect", "--format", "{{.Id}}", "rpm"),
+		}), on)
+	}
+}

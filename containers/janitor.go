@@ -17,24 +17,29 @@ import (
 	"rdmacheck/harness/role"
 )
 
-// A lifeline protects only a running container. For the moment between
-// creating and starting one, a janitor process stands by to remove it.
+// A lifeline protects only a running container. A janitor process stands by to
+// remove one that has not started yet, and the seed image of a build.
 var janitorRole = role.Define("container-janitor", runJanitor)
+
+// The kinds of thing that a janitor removes.
+const (
+	aContainer = "container"
+	anImage    = "image"
+)
 
 // namePrefix marks rdmacheck's containers. A label would not do: images inherit
 // labels, and would pass them to containers that users start.
 const namePrefix = "rdmacheck-tmp-"
 
-func newContainerName() string { return namePrefix + strings.ToLower(rand.Text()) }
+func randomName() string { return strings.ToLower(rand.Text()) }
 
-// startJanitor has the named container removed if this process ends before it
-// calls dismiss.
-func (e *Engine) startJanitor(name string) (dismiss func(), err error) {
+// startJanitor has something removed if this process ends before it calls dismiss.
+func (e *Engine) startJanitor(kind, name string) (dismiss func(), err error) {
 	executable, err := role.Executable()
 	if err != nil {
 		return nil, err
 	}
-	args := janitorRole.Args(executable, e.client.DaemonHost(), name)
+	args := janitorRole.Args(executable, e.client.DaemonHost(), kind, name)
 	janitor := exec.Command(args[0], args[1:]...)
 	janitor.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	if _, err := janitor.StdinPipe(); err != nil {
@@ -50,25 +55,30 @@ func (e *Engine) startJanitor(name string) (dismiss func(), err error) {
 }
 
 func runJanitor(args []string) error {
-	if len(args) != 2 {
-		return errors.New("want an engine and a container")
+	if len(args) != 3 {
+		return errors.New("want an engine, a kind and a name")
 	}
+	host, kind, name := args[0], args[1], args[2]
 	_, _ = io.Copy(io.Discard, os.Stdin)
-	api, err := client.New(client.FromEnv, client.WithHost(args[0]))
+	api, err := client.New(client.FromEnv, client.WithHost(host))
 	if err != nil {
 		return err
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), answerTimeout)
 	defer cancel()
-	// The engine may still be at work on the request that creates it.
-	const patience, pause = 10 * time.Second, 100 * time.Millisecond
-	for deadline := time.Now().Add(patience); time.Now().Before(deadline); time.Sleep(pause) {
-		_, err := api.ContainerRemove(ctx, args[1], client.ContainerRemoveOptions{Force: true, RemoveVolumes: true})
-		if !errdefs.IsNotFound(err) {
+	// The engine may still be creating the thing, or removing a container that uses it.
+	const creation, pause = 10 * time.Second, 100 * time.Millisecond
+	for started := time.Now(); ; time.Sleep(pause) {
+		if kind == anImage {
+			_, err = api.ImageRemove(ctx, name, client.ImageRemoveOptions{})
+		} else {
+			_, err = api.ContainerRemove(ctx, name, client.ContainerRemoveOptions{Force: true, RemoveVolumes: true})
+		}
+		mayAppear := errdefs.IsNotFound(err) && time.Since(started) < creation
+		if !mayAppear && !errdefs.IsConflict(err) {
 			return err
 		}
 	}
-	return nil
 }
 
 // removeAbandoned removes the containers that never started because their

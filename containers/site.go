@@ -7,7 +7,6 @@ import (
 	"strings"
 	"sync"
 
-	"rdmacheck/harness/cache"
 	"rdmacheck/harness/machine"
 	"rdmacheck/harness/run"
 	"rdmacheck/harness/stack"
@@ -25,7 +24,7 @@ type Site struct {
 	node      *node
 
 	filesMutex sync.Mutex
-	files      *cache.Entry
+	files      *exported
 }
 
 // Prepare implements run.Site.
@@ -42,7 +41,8 @@ func (s *Site) Prepare(ctx context.Context, blueprint machine.Blueprint) (run.Pl
 		return run.Placement{}, err
 	}
 	name, err := carryIn(ctx, inside, blueprint)
-	return run.Placement{Runner: inside, Machine: name, Stack: stack.Stack{Name: s.stackName, Root: "/"}}, err
+	software := stack.Stack{Name: s.stackName, Root: "/", Provenance: s.image.Provenance}
+	return run.Placement{Runner: inside, Machine: name, Stack: software}, err
 }
 
 // carryIn copies the file that a machine is made from, and returns the
@@ -90,14 +90,17 @@ func (s *Site) Files(ctx context.Context) (stack.Stack, error) {
 	s.filesMutex.Lock()
 	defer s.filesMutex.Unlock()
 	if s.files == nil {
-		entry, err := s.engine.export(ctx, s.image)
+		files, err := s.engine.export(ctx, s.image)
 		if err != nil {
 			return stack.Stack{}, err
 		}
-		s.files = entry
+		s.files = files
 	}
 	variables := slices.DeleteFunc(slices.Clone(s.image.Env), func(setting string) bool { return strings.HasPrefix(setting, "HOME=") })
-	return stack.Stack{Name: s.stackName, Root: s.files.Path(exportedRoot), Variables: variables}, nil
+	return stack.Stack{
+		Name: s.stackName, Root: s.files.Path(exportedRoot), Variables: variables,
+		Packages: s.files.packages, Provenance: s.image.Provenance,
+	}, nil
 }
 
 // Close implements run.Site.

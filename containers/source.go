@@ -50,5 +50,9 @@ func (r Reference) check(ctx context.Context) (func(*Engine) (Image, error), err
 	if err != nil {
 		return nil, fmt.Errorf("%q is not the name of an image: %w", r, err)
 	}
-	return func(e *Engine) (Image, error) { return e.image(ctx, parsed.String()) }, nil
+	return func(e *Engine) (Image, error) {
+		image, err := e.image(ctx, parsed.String())
+		image.Provenance = map[string]string{"image": image.ID}
+		return image, err
+	}, nil
 }

@@ -22,7 +22,7 @@ const Architecture = runtime.GOARCH
 
 // Deb is a package file that can be installed on this architecture.
 type Deb struct {
-	Path, Package, Version string
+	Path, Package string
 	// Digest is the SHA-256 of the file.
 	Digest string
 }
@@ -90,15 +90,15 @@ func openDeb(ctx context.Context, name string) (Deb, error) {
 	if !strings.HasSuffix(name, ".deb") {
 		return Deb{}, fmt.Errorf("%s: apt installs only files whose names end in .deb", name)
 	}
-	control, err := output(command(ctx, "dpkg-deb", "--showformat=${Package} ${Version} ${Architecture}", "--show", absolute))
+	control, err := output(command(ctx, "dpkg-deb", "--showformat=${Package} ${Architecture}", "--show", absolute))
 	fields := strings.Fields(control)
-	if err != nil || len(fields) != 3 {
+	if err != nil || len(fields) != 2 {
 		return Deb{}, errors.Join(fmt.Errorf("%s is not a Debian binary package", name), err)
 	}
-	if architecture := fields[2]; architecture != "all" && architecture != Architecture {
+	if architecture := fields[1]; architecture != "all" && architecture != Architecture {
 		return Deb{}, fmt.Errorf("%s is for %s, and this computer is %s", name, architecture, Architecture)
 	}
-	return Deb{Path: absolute, Package: fields[0], Version: fields[1], Digest: digest}, nil
+	return Deb{Path: absolute, Package: fields[0], Digest: digest}, nil
 }
 
 func digestOf(name string) (string, error) {

@@ -17,8 +17,8 @@ const (
 	rpmFormat  = `version %{NAME} %|EPOCH?{%{EPOCH}:}:{}|%{VERSION}-%{RELEASE}\n`
 )
 
-// rpmVersions asks this computer's rpm. If it cannot, the report says why.
-func (s Stack) rpmVersions() map[string]string {
+// rpmVersions asks this computer's rpm.
+func (s Stack) rpmVersions() (map[string]string, error) {
 	versions := map[string]string{}
 	for _, dir := range rpmDatabases {
 		if _, found := s.first(dir+"/rpmdb.sqlite", dir+"/Packages", dir+"/Packages.db"); !found {
@@ -26,7 +26,7 @@ func (s Stack) rpmVersions() map[string]string {
 		}
 		listing, err := s.queryRPM(dir)
 		if err != nil {
-			versions["rpm database"] = "not read: " + err.Error()
+			return nil, err
 		}
 		for line := range strings.Lines(listing) {
 			if fields := strings.Fields(line); len(fields) == 3 && fields[0] == "version" {
@@ -35,7 +35,7 @@ func (s Stack) rpmVersions() map[string]string {
 		}
 		break
 	}
-	return versions
+	return versions, nil
 }
 
 func (s Stack) queryRPM(dir string) (string, error) {
@@ -63,7 +63,7 @@ func (s Stack) queryRPM(dir string) (string, error) {
 	// Its status counts the names that are not installed.
 	if exit, ran := errors.AsType[*exec.ExitError](err); ran && exit.Exited() {
 		if complaint := fieldOf(string(exit.Stderr), "error:"); complaint != "" {
-			return string(listing), errors.New(strings.ReplaceAll(complaint, database, dir))
+			return "", errors.New(strings.ReplaceAll(complaint, database, dir))
 		}
 		err = nil
 	}

@@ -17,6 +17,10 @@ type Stack struct {
 	// Variables are NAME=VALUE settings that belong to the root, such as those
 	// of an image's ENV instructions.
 	Variables []string `json:",omitempty"`
+	// Packages, unless nil, stands in for the root's package database.
+	Packages map[string]string `json:",omitempty"`
+	// Provenance joins the versions, to say what an image was made from.
+	Provenance map[string]string `json:",omitempty"`
 }
 
 // Host is what is installed here.

@@ -55,10 +55,14 @@ func startsWithAny(name string, starts []string) bool {
 // "distribution" to the root's own name for itself. A package that the prefix
 // replaces is left out, so that no waiver mistakes the one for the other.
 func (s Stack) Versions() map[string]string {
-	versions := s.dpkgVersions()
-	if len(versions) == 0 {
-		versions = s.rpmVersions()
+	versions := maps.Clone(s.Packages)
+	if versions == nil {
+		var err error
+		if versions, err = s.InstalledPackages(); err != nil {
+			versions = map[string]string{"rpm database": "not read: " + err.Error()}
+		}
 	}
+	maps.Copy(versions, s.Provenance)
 	if name := s.distribution(); name != "" {
 		versions["distribution"] = name
 	}
@@ -73,6 +77,14 @@ func (s Stack) Versions() map[string]string {
 		}
 	}
 	return versions
+}
+
+// InstalledPackages reads the RDMA packages from the root's dpkg or rpm database.
+func (s Stack) InstalledPackages() (map[string]string, error) {
+	if versions := s.dpkgVersions(); len(versions) > 0 {
+		return versions, nil
+	}
+	return s.rpmVersions()
 }
 
 func (s Stack) distribution() string {

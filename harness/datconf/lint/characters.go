@@ -20,7 +20,7 @@ func cleanLine(line string, index int) (string, []flaw) {
 	if !isPlain(line) {
 		cleaned, flaws := replaceLookalikes(line, index)
 		// Inside a sound entry's quotes, a curly quote is just a character.
-		if isWellFormed(cleaned) || !isWellFormed(line) {
+		if isWellFormed(cleaned) || !isSound(line) {
 			line = cleaned
 			found.note(flaws...)
 		}
@@ -34,6 +34,12 @@ func cleanLine(line string, index int) (string, []flaw) {
 
 func isWellFormed(line string) bool {
 	return datconf.ReadLine(datconf.Tokenize(nil, line)).WellFormed()
+}
+
+// isSound excludes a line that has eight fields only because curly quotes split one.
+func isSound(line string) bool {
+	tokens := datconf.Tokenize(nil, line)
+	return datconf.ReadLine(tokens).WellFormed() && tokens[datconf.FieldParams].Quoted
 }
 
 func isPlain(line string) bool {

@@ -78,6 +78,9 @@ func Lint(content []byte, site datconf.Site) *Report {
 	for statements.more() {
 		l.judge(statements.next())
 	}
+	if file.onlyCR {
+		l.Registered = len(datconf.Parse(content).Entries)
+	}
 	l.judgeLineEnds()
 	l.judgeFirstEntry()
 	slices.SortStableFunc(l.Findings, func(a, b Finding) int { return cmp.Compare(a.FirstLine, b.FirstLine) })

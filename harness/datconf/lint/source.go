@@ -1,6 +1,11 @@
 package lint
 
-import "strings"
+import (
+	"slices"
+	"strings"
+
+	"rdmacheck/harness/datconf"
+)
 
 // source is a file split into the lines that its author sees.
 type source struct {
@@ -12,7 +17,12 @@ type source struct {
 func split(content string) source {
 	body := strings.TrimRight(content, "\r\n")
 	if strings.Contains(body, "\r") && !strings.Contains(body, "\n") {
-		return source{lines: strings.Split(strings.TrimSuffix(content, "\n"), "\r"), onlyCR: true}
+		// A stray carriage return does not leave a whole entry on either side.
+		// Where libdat2's one line corrupts the heap, that is the thing to report.
+		lines := strings.Split(strings.TrimRight(content, "\n"), "\r")
+		if slices.ContainsFunc(lines, isWellFormed) && datconf.Parse([]byte(content)).Aftermath != datconf.CorruptsHeap {
+			return source{lines: lines, onlyCR: true}
+		}
 	}
 	return source{lines: strings.Split(content, "\n")}
 }

@@ -105,6 +105,10 @@ func (r *statementReader) recover(s *statement) {
 	} else {
 		found.guess = mended.text
 	}
+	if !s.isEntry {
+		// Whatever else is odd about prose does not matter.
+		s.flaws = nil
+	}
 	s.note(found)
 }
 

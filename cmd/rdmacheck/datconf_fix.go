@@ -49,10 +49,10 @@ func (f *fixFlags) fix(command *cobra.Command, path string) error {
 		} else {
 			err = printDatConf(command, path, repair)
 		}
-		if err == nil && repair.Remaining.Failed() {
-			return exitWith(report.ExitFailed)
+		if err != nil {
+			return untested(err)
 		}
-		return untested(err)
+		return lintStatus(repair.Remaining, path)
 	})
 }
 

@@ -52,16 +52,22 @@ func (f *lintFlags) lint(command *cobra.Command, path string) error {
 		} else {
 			err = linted.WriteText(command.OutOrStdout(), path, fmt.Sprintf("%s (%s)", blueprint.Name, blueprint.Fidelity))
 		}
-		switch {
-		case err != nil:
+		if err != nil {
 			return untested(err)
-		case linted.Failed():
-			return exitWith(report.ExitFailed)
-		case linted.Entries == 0:
-			return untested(fmt.Errorf("%s has no entries; `rdmacheck datconf generate` writes them", path))
 		}
-		return nil
+		return lintStatus(linted, path)
 	})
+}
+
+func lintStatus(linted *lint.Report, path string) error {
+	switch {
+	case linted.Failed():
+		return exitWith(report.ExitFailed)
+	case linted.Entries == 0:
+		return untested(fmt.Errorf("%s has no entries; `rdmacheck datconf generate` writes them", path))
+	default:
+		return nil
+	}
 }
 
 func (f *lintFlags) report(linted *lint.Report, path string, blueprint machine.Blueprint, site datconf.Site, versions packageVersions) *report.Report {

@@ -212,12 +212,15 @@ func nameSuffix(provider *Provider, adapter string) string {
 	return family.scmSuffix
 }
 
-// defaultEntry is a copy of the first entry that can work now, or else of the first.
+// defaultEntry is a copy of the first entry that can work now, or else of the
+// first. InfiniBand goes before RoCE, and RoCE before iWARP.
 func (s Site) defaultEntry(sections []section) Entry {
 	var entries []Entry
 	for _, section := range sections {
 		entries = append(entries, section.entries...)
 	}
+	rank := func(entry Entry) int { return slices.Index(everyLink, s.Place(entry).Port.Transport) }
+	slices.SortStableFunc(entries, func(a, b Entry) int { return cmp.Compare(rank(a), rank(b)) })
 	working := slices.IndexFunc(entries, func(entry Entry) bool { return s.Place(entry).Works() })
 	entry := entries[max(working, 0)]
 	entry.Name = DefaultName

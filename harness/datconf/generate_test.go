@@ -73,6 +73,11 @@ func TestGenerate(t *testing.T) {
 			kit.Node().With("siw0", topology.IWARP, kit.Port{kit.Netdev("ib0", "fe80::1/64", "2001:db8::1/64")}).Done(),
 			[]string{"default=2001:db8::1 0", "ib0=2001:db8::1 0"},
 		},
+		"InfiniBand is the default": {
+			kit.Node().With("cxgb4_0", topology.IWARP, kit.Port{kit.Netdev("eth2", "192.0.2.1/25")}).
+				With("qib0", topology.InfiniBand, kit.Port{kit.Netdev("ib0", "192.0.2.129/25")}).Done(),
+			[]string{"default=ib0 0", "eth2=eth2 0", "ib0=ib0 0", "qib0-1s=qib0 1", "qib0-1u=qib0 1"},
+		},
 		"the default can work": {firstPortDown, []string{"default=eth3 0", "eth2=eth2 0", "eth3=eth3 0", "mlx4_0-1=mlx4_0 1", "mlx4_0-2=mlx4_0 2"}},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -1,6 +1,9 @@
 package datconf
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // Token is one field of a line, as dat_sr_read_token splits it.
 type Token struct {
@@ -25,7 +28,7 @@ const maxTokens = 64
 // memory of buffer. Only spaces and tabs separate them, and # starts a comment
 // only where a field could start.
 func Tokenize(buffer []Token, line string) []Token {
-	tokens := buffer[:0]
+	tokens := slices.Grow(buffer[:0], int(FieldCount))
 	for at := 0; at < len(line); {
 		switch line[at] {
 		case ' ', '\t':
@@ -66,6 +69,10 @@ func tokenEnd(line string, start int, quoted bool) int {
 	escaped := false
 	for at := start + 1; at < len(line); at++ {
 		c := line[at]
+		if c > '"' && c != '\\' {
+			escaped = false
+			continue
+		}
 		if !quoted && (c == ' ' || c == '\t') {
 			return at
 		}

@@ -78,7 +78,7 @@ func (t *trial) report() (repaired string) {
 		} else if f.corrected != nil {
 			finding.Corrected = rewrite(repaired, f.field, f.corrected)
 		}
-		t.Findings = append(t.Findings, finding)
+		t.add(finding)
 	}
 	return repaired
 }

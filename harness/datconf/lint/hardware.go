@@ -113,6 +113,6 @@ func (l *linter) judgeFirstEntry() {
 		if usable := l.Usability.Usable; len(usable) > 0 {
 			finding.Effect = "A program that takes the first entry fails, where " + usable[0] + " would work"
 		}
-		l.Findings = append(l.Findings, finding)
+		l.add(finding)
 	}
 }

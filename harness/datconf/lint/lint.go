@@ -51,6 +51,9 @@ func (r *Report) Failed() bool {
 	return slices.ContainsFunc(r.Findings, func(f Finding) bool { return f.Requirement.Level == requirement.Must })
 }
 
+// usualEntryLength helps to size tables at the start.
+const usualEntryLength = 80
+
 // linter is the state of one pass over a file.
 type linter struct {
 	*Report
@@ -69,7 +72,7 @@ func Lint(content []byte, site datconf.Site) *Report {
 	l := linter{
 		Report:  &Report{file: file, unfaulted: newTally(len(file.lines)), withoutUDAPL: !site.Libraries.HasUDAPL()},
 		site:    site,
-		winners: map[datconf.Key]winningEntry{},
+		winners: make(map[datconf.Key]winningEntry, len(content)/usualEntryLength),
 	}
 	if site.Hardware != nil {
 		l.Usability = &Usability{}
@@ -108,6 +111,14 @@ func (l *linter) judge(s statement) {
 	if (s.isEntry || s.understood()) && (s.first != s.last || s.text != l.file.text(s.first)) {
 		l.edits = append(l.edits, edit{first: s.first, last: s.last, text: s.text})
 	}
+}
+
+// add doubles the room for findings, which append would enlarge by quarters.
+func (l *linter) add(finding Finding) {
+	if len(l.Findings) == cap(l.Findings) {
+		l.Findings = slices.Grow(l.Findings, len(l.Findings))
+	}
+	l.Findings = append(l.Findings, finding)
 }
 
 // position is a place in the file: the index of a line and a byte offset in it.

@@ -68,7 +68,7 @@ func (l *linter) judgeSyntax(s statement, actual outcome) {
 	if finding.Repairable = s.understood(); finding.Repairable {
 		finding.Corrected = s.text
 	}
-	l.Findings = append(l.Findings, finding)
+	l.add(finding)
 }
 
 // describe returns a stable word and a sentence for what libdat2 does.
@@ -127,7 +127,7 @@ func (l *linter) judgeLineEnds() {
 		finding.Observed["cause"] = "cr"
 	}
 	finding.Corrected, finding.Repairable = damage.example.text, true
-	l.Findings = append(l.Findings, finding)
+	l.add(finding)
 	l.dropCarriageReturns = true
 }
 

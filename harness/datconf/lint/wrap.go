@@ -69,8 +69,8 @@ func joinPieces(pieces []string) (text string, complete bool) {
 	}
 	for _, candidate := range []string{strings.Join(words, " "), strings.Join(pieces, "")} {
 		tokens := datconf.Tokenize(nil, candidate)
-		// The last field is quoted in any real entry, and not in stray text.
-		if len(tokens) != int(datconf.FieldCount) || !tokens[datconf.FieldPlatform].Quoted || tokens[datconf.FieldPlatform].Unclosed {
+		// The last two fields are quoted in any real entry, and not in stray text.
+		if len(tokens) != int(datconf.FieldCount) || !isClosed(tokens[datconf.FieldParams]) || !isClosed(tokens[datconf.FieldPlatform]) {
 			continue
 		}
 		if isTidy(tokens) {

@@ -7,6 +7,7 @@ import (
 	"rdmacheck/suites/dat"
 	"rdmacheck/suites/datconf"
 	"rdmacheck/suites/fabric"
+	"rdmacheck/suites/mpi"
 	"rdmacheck/suites/peers"
 )
 
@@ -33,6 +34,7 @@ func All() []spec.Suite {
 		dat.Suite(),
 
 		// mpi
+		mpi.Suite,
 	}
 }
 

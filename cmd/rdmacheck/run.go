@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"rdmacheck/harness/mpi"
 	"rdmacheck/harness/requirement"
 	"rdmacheck/harness/run"
 	"rdmacheck/harness/spec"
@@ -115,7 +116,10 @@ func (f *runFlags) options() (spec.Options, error) {
 	if options.Policy, err = readUserFile(f.policy); err != nil {
 		return options, fmt.Errorf("--policy: %w", err)
 	}
-	return options, nil
+	if options.Policy != nil {
+		_, err = mpi.ParsePolicy(options.Policy.Path, options.Policy.Content)
+	}
+	return options, err
 }
 
 func (f *runFlags) validateSelection(options spec.Options) error {

@@ -53,6 +53,18 @@ type VerbsCall struct {
 	Unknown bool
 }
 
+// Answer says in a few words what became of the command.
+func (c VerbsCall) Answer() string {
+	switch {
+	case c.Unknown:
+		return "not simulated"
+	case c.Errno != 0:
+		return c.Errno.Error()
+	default:
+		return "ok"
+	}
+}
+
 // Succeeded reports whether the command exited by itself with status 0.
 func (e Exit) Succeeded() bool { return e.Code == 0 && !e.TimedOut }
 

@@ -65,14 +65,7 @@ func (l *Log) cite(evidence []string) {
 func describeVerbs(calls []machine.VerbsCall) []byte {
 	var text []byte
 	for _, call := range calls {
-		answer := "ok"
-		switch {
-		case call.Unknown:
-			answer = "not simulated"
-		case call.Errno != 0:
-			answer = call.Errno.Error()
-		}
-		text = fmt.Appendf(text, "pid %d %s %s: %s\n", call.PID, call.Adapter, call.Command, answer)
+		text = fmt.Appendf(text, "pid %d %s %s: %s\n", call.PID, call.Adapter, call.Command, call.Answer())
 	}
 	return text
 }

@@ -49,6 +49,12 @@ func (o *Observation[T]) Get(c *Check) T {
 	return o.value
 }
 
+// Value waits for the value, for a check that uses it without judging it.
+func (o *Observation[T]) Value() (T, error) {
+	<-o.Prefetch().done
+	return o.value, o.err
+}
+
 // Await is Get for use inside another observation, whose log is given.
 func (o *Observation[T]) Await(log *Log) (T, error) {
 	o.env.slots.Release(1)

@@ -2,6 +2,7 @@ package topology
 
 import (
 	"cmp"
+	"maps"
 	"net/netip"
 	"slices"
 	"strconv"
@@ -19,6 +20,13 @@ var families = map[string]string{
 	"bnxt_en": "bnxt_re", "cxgb4": "cxgb4", "efa": "efa", "enic": "usnic", "hfi1": "hfi1",
 	"i40e": "irdma", "ib_mthca": "mthca", "ib_qib": "qib", "ice": "irdma", "mana": "mana",
 	"mlx4_core": "mlx4", "mlx5_core": "mlx5", "mlx5_core.sf": "mlx5",
+}
+
+// Families lists the values that Adapter.Family can have, sorted.
+func Families() []string {
+	names := slices.AppendSeq([]string{"rxe", "siw"}, maps.Values(families))
+	slices.Sort(names)
+	return slices.Compact(names)
 }
 
 func readAdapter(class directory, name string) (Adapter, error) {

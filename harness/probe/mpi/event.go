@@ -28,6 +28,7 @@ type Event struct {
 	Rank     int       `json:"rank"`
 	Output   string    `json:"output,omitempty"` // a line that was printed
 	Progress *Progress `json:"progress,omitempty"`
+	Gone     bool      `json:"gone,omitempty"` // the rank's process has ended
 	Clock    *Clock    `json:"clock,omitempty"`
 	// Launch is a shell command that the launcher wants run on the other node.
 	Launch string `json:"launch,omitempty"`

@@ -88,7 +88,7 @@ func (f *family) sample() (busy bool, cpu time.Duration) {
 		busy = busy || member.busy
 	}
 	for _, member := range members {
-		busy = busy || hasBusyThread(member.pid)
+		busy = busy || hasBusyThread(member.pid) || waitsForSimulator(member.pid)
 	}
 	return busy, cpu
 }
@@ -101,6 +101,12 @@ func hasBusyThread(pid int) bool {
 		}
 	}
 	return false
+}
+
+// waitsForSimulator reports a wait for a simulated adapter's answer, which other load can prolong.
+func waitsForSimulator(pid int) bool {
+	where, _ := os.ReadFile(fmt.Sprintf("/proc/%d/wchan", pid)) // It may have ended.
+	return bytes.Contains(where, []byte("seccomp"))
 }
 
 // killAll returns when no member is left.

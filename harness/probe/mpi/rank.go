@@ -19,20 +19,34 @@ import (
 
 var rankRole = role.Define("mpi-rank", playRank)
 
+// MPI must be called from one thread, and some libraries expect the first.
+func init() {
+	if len(os.Args) > 1 && os.Args[1] == rankRole.Args("")[1] {
+		runtime.LockOSThread()
+	}
+}
+
 // Program is what each rank does: start MPI, pass messages round a ring, and finish.
 type Program struct {
 	Library string
 	ABI     ABI
 	Bytes   int  // the size of the large message
 	Fork    bool // fork once before finishing
-	// Folders has the job's folder on each node. Rank i runs on node i modulo their number.
-	Folders []string
+	// Folders and Executables have the job's folder and rdmacheck on each node.
+	// Rank i runs on node i modulo their number.
+	Folders, Executables []string
 }
 
-// Args is the command line of a rank. It holds no character that a launcher might split on.
-func (p Program) Args(executable string) []string {
-	own := []string{p.Library, string(p.ABI), strconv.Itoa(p.Bytes), strconv.FormatBool(p.Fork)}
-	return rankRole.Args(executable, append(own, p.Folders...)...)
+// Args is the command line of every rank.
+func (p Program) Args() []string {
+	own := append([]string{p.Library, string(p.ABI), strconv.Itoa(p.Bytes), strconv.FormatBool(p.Fork)}, p.Folders...)
+	args := rankRole.Args(p.Executables[0], own...)
+	if last := p.Executables[len(p.Executables)-1]; last != p.Executables[0] {
+		// The second node has its copy of rdmacheck at a path of its own.
+		const choose = `[ "${OMPI_COMM_WORLD_RANK:-$PMI_RANK}" = 0 ] || { shift; exec "$0" "$@"; }; exec "$@"`
+		return append([]string{"/bin/sh", "-c", choose, last}, args...)
+	}
+	return args
 }
 
 func parseProgram(args []string) (Program, error) {
@@ -57,7 +71,6 @@ func playRank(args []string) error {
 	if err != nil {
 		return err
 	}
-	runtime.LockOSThread()
 	// A collection would interrupt the library's system calls with signals.
 	debug.SetGCPercent(-1)
 	number := launchedAs()

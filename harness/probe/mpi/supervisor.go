@@ -11,7 +11,9 @@ import (
 	"os"
 	"os/exec"
 	"os/signal"
+	"path"
 	"runtime"
+	"slices"
 	"strings"
 	"sync"
 	"syscall"
@@ -22,10 +24,36 @@ import (
 	"rdmacheck/harness/role"
 )
 
-// Supervisor takes a job's folder and a launcher's command line. It runs the
-// launcher and prints an Event for all that happens. It kills the whole job when
-// the launcher ends or its own input closes.
-var Supervisor = role.Define("mpi-supervisor", supervise)
+var supervisorRole = role.Define("mpi-supervisor", supervise)
+
+// Launch is the part of a job that runs on one node. Its supervisor runs the
+// command and prints an Event for all that happens. It kills everything that
+// the command started when the command ends or its own input closes.
+type Launch struct {
+	Folder  string   // private to the job
+	Command []string // a launcher, a launcher's daemon or a lone rank
+	Unset   []string // globs of environment variables to drop
+	Set     []string // NAME=VALUE, added after that
+	// Linger keeps the job after the command has ended, since a daemon may detach itself.
+	Linger bool
+}
+
+// Args is the supervisor's command line.
+func (l Launch) Args(executable string) []string {
+	encoded, _ := json.Marshal(l) // Launch holds only strings.
+	return supervisorRole.Args(executable, string(encoded))
+}
+
+func (l Launch) environment() []string {
+	kept := slices.DeleteFunc(os.Environ(), func(variable string) bool {
+		name, _, _ := strings.Cut(variable, "=")
+		return slices.ContainsFunc(l.Unset, func(glob string) bool {
+			matched, _ := path.Match(glob, name) // The globs are rdmacheck's own.
+			return matched
+		})
+	})
+	return slices.Concat(kept, []string{"TMPDIR=" + l.Folder}, l.Set)
+}
 
 const (
 	sampleEvery = 200 * time.Millisecond
@@ -41,8 +69,9 @@ type supervisor struct {
 }
 
 func supervise(args []string) error {
-	if len(args) < 2 {
-		return fmt.Errorf("want a folder and a command, not %q", args)
+	var launch Launch
+	if len(args) != 1 || json.Unmarshal([]byte(args[0]), &launch) != nil || len(launch.Command) == 0 {
+		return fmt.Errorf("want a launch, not %q", args)
 	}
 	// SIGPIPE is among them so that the job is cleaned up when nobody reads the events.
 	ctx, stop := signal.NotifyContext(context.Background(), unix.SIGINT, unix.SIGTERM, unix.SIGHUP, unix.SIGPIPE)
@@ -52,16 +81,16 @@ func supervise(args []string) error {
 		_, _ = io.Copy(io.Discard, os.Stdin) // Any end of the input will do.
 		cancel()
 	}()
-	listener, err := prepare(args[0])
+	listener, err := prepare(launch.Folder)
 	if err != nil {
 		return err
 	}
 	s := &supervisor{events: json.NewEncoder(os.Stdout)}
 	s.readers.Go(func() { s.accept(listener) })
-	end, err := s.run(ctx, args[0], args[1:])
+	end, err := s.run(ctx, launch)
 	s.family.killAll()
 	// Connections that are already waiting are accepted before this one.
-	last, dialErr := dialSupervisor(args[0], greeting{Rank: Launcher})
+	last, dialErr := dialSupervisor(launch.Folder, greeting{Rank: Launcher})
 	if err := errors.Join(err, dialErr); err != nil {
 		return err
 	}
@@ -86,13 +115,13 @@ func prepare(folder string) (net.Listener, error) {
 }
 
 // run returns how the launcher ended, or nil if ctx ended first.
-func (s *supervisor) run(ctx context.Context, folder string, command []string) (*End, error) {
+func (s *supervisor) run(ctx context.Context, launch Launch) (*End, error) {
 	output, outputEnd, err := os.Pipe()
 	if err != nil {
 		return nil, err
 	}
-	launcher := exec.CommandContext(ctx, command[0], command[1:]...)
-	launcher.Env = append(os.Environ(), "TMPDIR="+folder)
+	launcher := exec.CommandContext(ctx, launch.Command[0], launch.Command[1:]...)
+	launcher.Env = launch.environment()
 	launcher.Stdout, launcher.Stderr = outputEnd, outputEnd
 	launcher.SysProcAttr = &syscall.SysProcAttr{Pdeathsig: unix.SIGKILL}
 	runtime.LockOSThread() // The parent-death signal follows the thread that forked.
@@ -106,6 +135,9 @@ func (s *supervisor) run(ctx context.Context, folder string, command []string) (
 		close(ended)
 	}()
 	s.keepClock(ended)
+	if launch.Linger {
+		s.keepClock(ctx.Done())
+	}
 	if ctx.Err() != nil {
 		return nil, nil
 	}
@@ -150,7 +182,10 @@ func (s *supervisor) accept(listener net.Listener) {
 		switch {
 		case json.Unmarshal(line, &hello) != nil: // It was killed as it connected.
 		case hello.Rank != Launcher:
-			s.readers.Go(func() { s.forward(hello.Rank, reader) })
+			s.readers.Go(func() {
+				s.forward(hello.Rank, reader)
+				s.emit(Event{Rank: hello.Rank, Gone: true})
+			})
 		case hello.Launch != "":
 			s.emit(Event{Rank: Launcher, Launch: hello.Launch})
 		default:

@@ -1,0 +1,134 @@
+package mpi
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"rdmacheck/harness/machine"
+	"rdmacheck/harness/mpi"
+	probe "rdmacheck/harness/probe/mpi"
+	"rdmacheck/harness/spec"
+)
+
+// fault is why a job broke.
+type fault struct {
+	mpi.Blame
+	// excuse is set when the simulation may be to blame and not the stack.
+	excuse string
+	// misfit is set when a culprit should have declined, and says why.
+	misfit string
+}
+
+// broke leaves out a failure in fork, which has a requirement of its own.
+func broke(run *mpi.Run) bool { return run.Broke() && !brokeInFork(run) }
+
+func brokeInFork(run *mpi.Run) bool {
+	return run.Broke() && run.Placement == mpi.OneProcess && run.Reached == probe.Exchanged
+}
+
+func (s *subject) diagnose(ctx context.Context, log *spec.Log, run *mpi.Run) (fault, error) {
+	if !broke(run) {
+		return fault{}, nil
+	}
+	symptom := mpi.Symptom{Shows: broke, Suspects: []string{run.AtWork}}
+	blame, err := s.site.Blame(ctx, log, run, symptom)
+	if err != nil {
+		return fault{}, err
+	}
+	if len(blame.Culprits) == 1 {
+		finer, err := s.site.BlameTransports(ctx, log, run, symptom, blame.Culprits[0])
+		if err != nil {
+			return fault{}, err
+		}
+		if len(finer.Culprits) > 0 {
+			blame = finer
+		}
+	}
+	found := fault{Blame: blame, excuse: s.excuse(run, blame)}
+	for _, culprit := range blame.Culprits {
+		if why := s.misfit(run, culprit); why != "" && found.excuse == "" {
+			found.misfit = why
+		}
+	}
+	return found, nil
+}
+
+// misfit says why a component that broke a job cannot drive the hardware. It
+// is empty if the table says that it can.
+func (s *subject) misfit(run *mpi.Run, component string) string {
+	switch {
+	case s.site.Table.Find(component).Kind == "":
+		return "the component table does not know it, so it is judged by what it did"
+	case len(s.site.Table.Matches(component, s.site.Hardware)) == 0:
+		return s.site.Table.WhyNot(component, s.site.Hardware)
+	default:
+		return refusal(run)
+	}
+}
+
+// refusal names a queue that a simulated adapter does not support, as its profile says.
+func refusal(run *mpi.Run) string {
+	for _, call := range run.Verbs {
+		if call.Errno != 0 && !call.Unknown && strings.Contains(strings.ToLower(call.Command), "create") {
+			return fmt.Sprintf("%s answers %s with %q", call.Adapter, call.Command, call.Errno.Error())
+		}
+	}
+	return ""
+}
+
+// excuse says why a symptom that was traced to components may come from the
+// simulation. It is empty if the stack is to blame.
+func (s *subject) excuse(run *mpi.Run, blame mpi.Blame) string {
+	if s.env.Offers.DataPath {
+		return ""
+	}
+	for _, culprit := range blame.Culprits {
+		matches := s.site.Table.Matches(culprit, s.site.Hardware)
+		if len(matches) > 0 && (refusal(run) == "" || matches[0].Driver.Device != "") && (run.Broke() || matches[0].Driver.Device != "") {
+			return fmt.Sprintf("%s suits %s, and needs more of it than is simulated", culprit, matches[0].Port.Adapter.Name)
+		}
+	}
+	for _, call := range run.Verbs {
+		same := func(other machine.VerbsCall) bool { return other.Unknown && other.Command == call.Command }
+		if call.Unknown && blame.Cured != nil && !slices.ContainsFunc(blame.Cured.Verbs, same) {
+			return fmt.Sprintf("%s sent the command %s, which is not simulated", list(blame.Culprits), call.Command)
+		}
+	}
+	return ""
+}
+
+// accuse records the culprits, and the setting that was seen to work round them.
+func accuse(c *spec.Check, job mpi.Job, culprits []string) {
+	if len(culprits) == 0 {
+		return
+	}
+	workaround := job.Workaround(culprits)
+	c.Observe("component", strings.Join(culprits, ","))
+	c.Observe("workaround", workaround)
+	c.Remedyf("Set %s on such nodes, and report the fault to the maintainers of %s.", workaround, list(culprits))
+}
+
+// cure completes a message with the culprits and the setting that works round them.
+func cure(job mpi.Job, culprits []string) string {
+	if len(culprits) == 0 {
+		return "Leaving out components does not help."
+	}
+	return fmt.Sprintf("The culprit is %s; %s works round it.", list(culprits), job.Workaround(culprits))
+}
+
+// said completes a message with what the job printed.
+func said(run *mpi.Run) string {
+	text := ""
+	if quote := run.Quote(); quote != "" {
+		text = fmt.Sprintf(" It printed: %q.", quote)
+	}
+	// Registering a job's buffers takes megabytes.
+	if run.Memlock > 0 && run.Memlock < 1<<20 {
+		text += fmt.Sprintf(" Ranks may lock only %d bytes of memory (ulimit -l).", run.Memlock)
+	}
+	return text
+}
+
+func list(names []string) string { return strings.Join(names, " and ") }

@@ -1,0 +1,82 @@
+package mpi
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	. "github.com/onsi/gomega"
+
+	"rdmacheck/harness/mpi"
+	"rdmacheck/harness/spec"
+)
+
+// checkRefuses forces each component that the MPI has onto hardware that it cannot drive.
+func (s *subject) checkRefuses() {
+	if !s.env.Selected(Refuses) {
+		return
+	}
+	forced := 0
+	for _, name := range s.installed.Forceable(s.site.Table) {
+		if len(s.site.Table.Matches(name, s.site.Hardware)) == 0 {
+			s.checkRefusal(name)
+			forced++
+		}
+	}
+	if forced == 0 {
+		s.env.NotApplicable(s.named(""), "every component of this MPI suits the hardware", Refuses)
+	}
+}
+
+func (s *subject) checkRefusal(component string) {
+	job := s.forcedJob(component)
+	forced := s.whenPresent(job, s.site.Run).Prefetch()
+	s.check(Refuses, job.Config(), func(c *spec.Check) {
+		run := present(c, job, forced.Get(c))
+		c.Observe("component", component)
+		c.Observe("outcome", run.Outcome)
+		situation := "with " + job.Forcing() + ", though " + s.site.Table.WhyNot(component, s.site.Hardware) + ","
+		if !run.Broke() {
+			c.Failf("%s the job went on through %s", situation, strings.Join(understood(c, run).Names(), ", "))
+		}
+		c.Expect(run.Outcome).To(BeElementOf(mpi.Aborted, mpi.Wrong), "%s the job %s.%s", situation, run.Problem, said(run))
+		c.Expect(run.Output).NotTo(BeEmpty(), "%s the job %s and did not say why", situation, run.Problem)
+		c.Expect(run.Stalled()).To(BeFalse(), "%s the job slept for about %.0f s before it %s", situation, run.Stall.Seconds(), run.Problem)
+		c.Passf("the job %s.%s", run.Problem, said(run))
+	})
+}
+
+// forcedJob has as few ranks as will make the component work.
+func (s *subject) forcedJob(component string) mpi.Job {
+	job := mpi.Job{MPI: s.installed, Unmasked: true, Force: component, Placement: mpi.OneProcess}
+	if strings.HasPrefix(component, "btl/") {
+		job.Placement = mpi.OneHost
+	}
+	return job
+}
+
+// inventory is a job in which the MPI loads all its components.
+func (s *subject) inventory() *spec.Observation[*mpi.Run] {
+	return s.configs[len(s.configs)-1].scenarios[0].run
+}
+
+// whenPresent observes a forced job, or nil if the MPI lacks the component.
+func (s *subject) whenPresent(job mpi.Job, run func(context.Context, mpi.Transcript, mpi.Job) (*mpi.Run, error)) *spec.Observation[*mpi.Run] {
+	return observe(s, job.String(), func(ctx context.Context, log *spec.Log) (*mpi.Run, error) {
+		all, err := s.inventory().Await(log)
+		if err == nil {
+			err = notUnderstood(all)
+		}
+		if err != nil || job.Force != "" && !slices.Contains(all.Loaded, job.Force) {
+			return nil, err
+		}
+		return run(ctx, log, job)
+	})
+}
+
+func present(c *spec.Check, job mpi.Job, run *mpi.Run) *mpi.Run {
+	if run == nil {
+		c.NotApplicablef("this MPI did not load %s", job.Force)
+	}
+	return placed(c, run)
+}

@@ -47,6 +47,8 @@ type Job struct {
 	Silent bool
 	// untilStall ends the job once it has stalled.
 	untilStall bool
+	// slow means that the processor is emulated.
+	slow bool
 }
 
 // Config names the settings that the job starts from.
@@ -141,6 +143,9 @@ func (j Job) unset() []string {
 
 func (j Job) settings(where hosts) []string {
 	settings := append(j.MPI.searchPaths(), j.MPI.environment(j, where)...)
+	if j.slow {
+		settings = append(settings, ucxPatience)
+	}
 	if !j.Silent {
 		settings = append(settings, ucxLogging)
 	}

@@ -96,5 +96,5 @@ func (r *Run) Quote() string {
 
 // variableText matches the times, hosts, process ids and addresses that libraries put in messages.
 var variableText = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`\[\d+\.\d+\]|\[[^\]\s]+:\d+[\w:]*\]|\[\[\d+,\d+\],\d+\]:?|0x[0-9a-f]{8,}|^\S+\.\d{2,}`)
+	return regexp.MustCompile(`\[\d+\.\d+\]|\[[^\]\s]+:\d+[\w: ]*\]|\[\[\d+,\d+\],\d+\]:?|0x[0-9a-f]{8,}|^\S+\.\d{2,}`)
 })

@@ -108,6 +108,7 @@ func (s *Site) Run(ctx context.Context, log Transcript, job Job) (*Run, error) {
 }
 
 func (s *Site) run(ctx context.Context, log Transcript, job Job) (*Run, error) {
+	job.slow = s.Offers.Slow
 	nodes := s.Nodes[:1]
 	if job.Placement == TwoHosts {
 		if reason := s.CannotSpanHosts(); reason != "" {

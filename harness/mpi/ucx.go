@@ -9,6 +9,8 @@ import (
 const (
 	ucxTransports = "UCX_TLS"
 	ucxLogging    = "UCX_LOG_LEVEL=info"
+	// ucxPatience leaves it to rdmacheck to call a hang. UCX goes by the wall clock, which load can run down.
+	ucxPatience = "UCX_UD_TIMEOUT=30m"
 )
 
 // forceUCX leaves UCX only its verbs transports.

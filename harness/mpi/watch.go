@@ -143,15 +143,23 @@ func (w *watch) tick(node int, clock probe.Clock) {
 		// One node may sleep while the other spins.
 		idle.CPU = max(w.clocks[0].CPU-w.atProgress[0].CPU, w.clocks[1].CPU-w.atProgress[1].CPU)
 	}
-	patience := w.site.Patience
 	switch {
 	case w.mayNeedDataPath() && !w.failing() && silence.Asleep+silence.CPU >= StallLimit/2:
 		w.ended = Stopped
 	case w.job.untilStall && w.stall >= StallLimit:
 		w.ended = Stopped
-	case idle.Asleep >= patience.Asleep || idle.CPU >= patience.CPU:
+	case idle.Asleep >= w.sleepAllowed() || idle.CPU >= w.site.Patience.CPU:
 		w.ended = Hung
 	}
+}
+
+// sleepAllowed is short for a message on a private network, where nothing can delay it.
+func (w *watch) sleepAllowed() time.Duration {
+	passing := !slices.ContainsFunc(w.ranks, func(rank *rankState) bool { return rank.stage != probe.Initialised })
+	if passing && w.site.Offers.Isolated && w.job.Force == "" && !w.failing() {
+		return 2 * StallLimit
+	}
+	return w.site.Patience.Asleep
 }
 
 func (w *watch) conclude() *Run {

@@ -9,6 +9,10 @@ import (
 )
 
 func (s *subject) checkForks(each *config) {
+	if reason := s.cannotPlace(mpi.OneProcess); reason != "" {
+		s.env.NotApplicable(s.named(each.name), reason, Forks)
+		return
+	}
 	s.checkManner(each, manner{
 		requirement: Forks,
 		applies:     func(run *mpi.Run) bool { return run.Placement == mpi.OneProcess && run.Reached >= probe.Exchanged },

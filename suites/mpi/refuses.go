@@ -16,6 +16,10 @@ func (s *subject) checkRefuses() {
 	if !s.env.Selected(Refuses) {
 		return
 	}
+	if reason := s.cannotPlace(mpi.OneProcess); reason != "" {
+		s.env.NotApplicable(s.named(""), reason, Refuses)
+		return
+	}
 	forced := 0
 	for _, name := range s.installed.Forceable(s.site.Table) {
 		if len(s.site.Table.Matches(name, s.site.Hardware)) == 0 {

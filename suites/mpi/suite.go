@@ -106,18 +106,32 @@ func (s *subject) plan() {
 		}
 		job := mpi.Job{MPI: s.installed, Unmasked: unmasked}
 		planned := &config{name: job.Config()}
-		for _, job.Placement = range s.placements() {
-			planned.scenarios = append(planned.scenarios, s.scenario(job))
+		for _, job.Placement = range everyPlacement {
+			if reason := s.cannotPlace(job.Placement); reason != "" {
+				s.env.NotApplicable(s.named(job.String()), reason, Starts, Declines)
+			} else {
+				planned.scenarios = append(planned.scenarios, s.scenario(job))
+			}
 		}
 		s.configs = append(s.configs, planned)
 	}
 }
 
-func (s *subject) placements() []mpi.Placement {
-	if s.site.CannotSpanHosts() != "" {
-		return []mpi.Placement{mpi.OneProcess, mpi.OneHost}
+var everyPlacement = []mpi.Placement{mpi.OneProcess, mpi.OneHost, mpi.TwoHosts}
+
+// tooSlow is why jobs that need no data path are left out on an emulated processor.
+const tooSlow = "left to the simulated machines: without KVM, only jobs on two hosts are run"
+
+// cannotPlace says why a placement is not run here, or is empty.
+func (s *subject) cannotPlace(placement mpi.Placement) string {
+	switch {
+	case placement == mpi.TwoHosts:
+		return s.site.CannotSpanHosts()
+	case s.env.Offers.Slow && s.site.CannotSpanHosts() == "":
+		return tooSlow
+	default:
+		return ""
 	}
-	return []mpi.Placement{mpi.OneProcess, mpi.OneHost, mpi.TwoHosts}
 }
 
 func (s *subject) scenario(job mpi.Job) *scenario {
@@ -140,9 +154,6 @@ func (s *subject) checkSelection() {
 		for _, placed := range each.scenarios {
 			s.checkStarts(placed)
 			s.checkDeclines(each, placed)
-		}
-		if reason := s.site.CannotSpanHosts(); reason != "" {
-			s.env.NotApplicable(s.named(each.name+", "+string(mpi.TwoHosts)), reason, Starts, Declines)
 		}
 		s.checkSelects(each)
 		s.checkQuiet(each)

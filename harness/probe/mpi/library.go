@@ -1,8 +1,11 @@
 package mpi
 
 import (
+	"errors"
 	"fmt"
 	"os"
+	"runtime"
+	"time"
 	"unsafe"
 
 	"github.com/ebitengine/purego"
@@ -78,13 +81,50 @@ func (l *library) ask(name string) (int, error) {
 	return int(answer), err
 }
 
-func (l *library) sendReceive(out []byte, to int, in []byte, from int) error {
+// transfer is a send and a receive under way. The library holds pointers into it.
+type transfer struct {
+	out, in []byte
+	// requests has room for handles of either ABI, and status for any MPI_Status.
+	requests [2]uintptr
+	status   [16]int64
+}
+
+// sendReceive sleeps between polls, so that a job that is stuck shows as asleep
+// and leaves the processor to others.
+func (l *library) sendReceive(out []byte, to int, in []byte, from int, pause time.Duration) error {
 	const tag = 7
-	var status [16]int64 // Larger than any MPI_Status.
-	return l.call("MPI_Sendrecv",
-		uintptr(unsafe.Pointer(&out[0])), uintptr(len(out)), l.byteType, uintptr(to), tag,
-		uintptr(unsafe.Pointer(&in[0])), uintptr(len(in)), l.byteType, uintptr(from), tag,
-		l.world, uintptr(unsafe.Pointer(&status)))
+	t := &transfer{out: out, in: in}
+	var pinned runtime.Pinner
+	pinned.Pin(t)
+	defer pinned.Unpin()
+	receiving, sending := uintptr(unsafe.Pointer(&t.requests[0])), uintptr(unsafe.Pointer(&t.requests[1]))
+	err := errors.Join(
+		l.call("MPI_Irecv", uintptr(unsafe.Pointer(&in[0])), uintptr(len(in)), l.byteType, uintptr(from), tag, l.world, receiving),
+		l.call("MPI_Isend", uintptr(unsafe.Pointer(&out[0])), uintptr(len(out)), l.byteType, uintptr(to), tag, l.world, sending),
+	)
+	if err != nil {
+		return err
+	}
+	return l.await(t, pause)
+}
+
+func (l *library) await(t *transfer, pause time.Duration) error {
+	const pollsPerPause = 4
+	var done [2]int32
+	for polls := 1; done[0] == 0 || done[1] == 0; polls++ {
+		for i := range done {
+			// A finished request becomes MPI_REQUEST_NULL, which tests as done.
+			err := l.call("MPI_Test", uintptr(unsafe.Pointer(&t.requests[i])), uintptr(unsafe.Pointer(&done[i])), uintptr(unsafe.Pointer(&t.status)))
+			if err != nil {
+				return err
+			}
+		}
+		if polls%pollsPerPause == 0 {
+			nap := unix.NsecToTimespec(pause.Nanoseconds())
+			_ = unix.Nanosleep(&nap, nil) // A shorter pause does no harm.
+		}
+	}
+	return nil
 }
 
 func identify(args []string) error {

@@ -11,6 +11,7 @@ import (
 	"runtime"
 	"runtime/debug"
 	"strconv"
+	"time"
 
 	"golang.org/x/sys/unix"
 
@@ -25,6 +26,8 @@ func init() {
 		runtime.LockOSThread()
 	}
 }
+
+const smallMessage = 8
 
 // Program is what each rank does: start MPI, pass messages round a ring, and finish.
 type Program struct {
@@ -172,9 +175,11 @@ func (r *rank) exchange(mpi *library, size int) error {
 		return err
 	}
 	next, previous := (self+1)%size, (self+size-1)%size
-	for _, length := range []int{8, r.Bytes} {
+	// The large message takes many polls, and finds the connection made.
+	pauses := map[int]time.Duration{smallMessage: 10 * time.Millisecond}
+	for _, length := range []int{smallMessage, r.Bytes} {
 		received := make([]byte, length)
-		if err := mpi.sendReceive(message(self, length), next, received, previous); err != nil {
+		if err := mpi.sendReceive(message(self, length), next, received, previous, pauses[length]); err != nil {
 			return err
 		}
 		if !bytes.Equal(received, message(previous, length)) {

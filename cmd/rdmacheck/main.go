@@ -42,7 +42,7 @@ Exit status:
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
-	root.AddCommand(newRunCommand(), newExecCommand())
+	root.AddCommand(newConformanceCommand(), newRunCommand(), newExecCommand())
 	root.AddCommand(newListCommand(), newExplainCommand())
 	root.AddCommand(newReportCommand(), newDiffCommand(), newWaiversCommand())
 	root.AddCommand(newDatconfCommand())

@@ -43,25 +43,29 @@ func newRunCommand() *cobra.Command {
 		Args: cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error { return chosen.run(command) },
 	}
-	chosen.stack.register(command)
-	chosen.stack.registerSurveyFlags(command)
-	chosen.publish.register(command)
+	chosen.register(command, []string{"host"})
+	return command
+}
+
+func (f *runFlags) register(command *cobra.Command, defaultMachines []string) {
+	f.stack.register(command)
+	f.stack.registerSurveyFlags(command)
+	f.publish.register(command)
 	flags := command.Flags()
-	flags.StringArrayVar(&chosen.on, "on", []string{"host"}, "a `MACHINE` to test on; repeatable (see: rdmacheck list machines)")
-	flags.StringSliceVar(&chosen.suites, "suite", nil, "run only the suite `NAME`: "+strings.Join(suites.Names, ", ")+"; repeatable")
-	flags.StringArrayVar(&chosen.only, "only", nil, "run only the requirements whose id matches `GLOB`; repeatable")
-	flags.StringArrayVar(&chosen.require, "require", nil, "exit 3 if nothing that matches `GLOB` applies on a machine; repeatable")
-	flags.StringVar(&chosen.datConf, "dat-conf", "", "test `FILE` in place of the stack's dat.conf and the generated one")
-	flags.StringVar(&chosen.policy, "policy", "", "judge MPI components by the site's policy in `FILE`")
-	flags.IntVar(&chosen.jobs, "jobs", min(2*runtime.NumCPU(), mostDefaultJobs), "work on `N` machines at once, and N probes on each")
-	flags.BoolVar(&chosen.intrusive, "intrusive", false, "also run oversize probes on real machines; a faulty provider may then connect to a wrong address")
+	flags.StringArrayVar(&f.on, "on", defaultMachines, "a `MACHINE` to test on; repeatable (see: rdmacheck list machines)")
+	flags.StringSliceVar(&f.suites, "suite", nil, "run only the suite `NAME`: "+strings.Join(suites.Names, ", ")+"; repeatable")
+	flags.StringArrayVar(&f.only, "only", nil, "run only the requirements whose id matches `GLOB`; repeatable")
+	flags.StringArrayVar(&f.require, "require", nil, "exit 3 if nothing that matches `GLOB` applies on a machine; repeatable")
+	flags.StringVar(&f.datConf, "dat-conf", "", "test `FILE` in place of the stack's dat.conf and the generated one")
+	flags.StringVar(&f.policy, "policy", "", "judge MPI components by the site's policy in `FILE`")
+	flags.IntVar(&f.jobs, "jobs", min(2*runtime.NumCPU(), mostDefaultJobs), "work on `N` machines at once, and N probes on each")
+	flags.BoolVar(&f.intrusive, "intrusive", false, "also run oversize probes on real machines; a faulty provider may then connect to a wrong address")
 	cobra.CheckErr(errors.Join(
 		command.RegisterFlagCompletionFunc("on", completeMachines),
 		command.RegisterFlagCompletionFunc("suite", cobra.FixedCompletions(suites.Names, cobra.ShellCompDirectiveNoFileComp)),
 		command.RegisterFlagCompletionFunc("only", completeRequirements),
 		command.RegisterFlagCompletionFunc("require", completeRequirements),
 	))
-	return command
 }
 
 func (f *runFlags) run(command *cobra.Command) (err error) {

@@ -101,14 +101,18 @@ func (f *stackFlags) withMachine(ctx context.Context, name string, use func(*mac
 	if err != nil {
 		return err
 	}
-	return f.withStack(ctx, func(software stack.Stack) (err error) {
-		running, err := blueprint.Start(ctx, software)
-		if err != nil {
-			return untested(fmt.Errorf("%s did not start: %w", name, err))
-		}
-		defer func() { err = errors.Join(err, untested(running.Close())) }()
-		return use(running, software)
+	return f.withStack(ctx, func(software stack.Stack) error {
+		return withRunningMachine(ctx, blueprint, software, func(running *machine.Machine) error { return use(running, software) })
 	})
+}
+
+func withRunningMachine(ctx context.Context, blueprint machine.Blueprint, software stack.Stack, use func(*machine.Machine) error) (err error) {
+	running, err := blueprint.Start(ctx, software)
+	if err != nil {
+		return untested(fmt.Errorf("%s did not start: %w", blueprint.Name, err))
+	}
+	defer func() { err = errors.Join(err, untested(running.Close())) }()
+	return use(running)
 }
 
 // withRunner calls use with the place where a run's probes would run.

@@ -15,17 +15,28 @@ type bench struct {
 	log        *spec.Log
 	provider   *provider
 	node, peer machine.Node // peer may be nil
-	job        probe.Job
 	found      findings
 
-	prober *probe.Prober // made on first use
-	err    error         // of the experiment in progress
+	job       probe.Job
+	overloads map[overloadKey]probe.Outcome[probe.Delivery]
+	prober    *probe.Prober // made on first use
+	err       error         // of the experiment in progress
 }
 
-func (b *bench) run(e *experiment) finding {
-	b.err = nil
-	seen, trouble := e.run(b)
-	return finding{seen: seen, trouble: trouble, err: b.err}
+// run adds each experiment's finding to b.found, and leaves no process behind.
+func (b *bench) run(experiments ...*experiment) error {
+	defer b.retire()
+	b.job, b.overloads = b.provider.job(), map[overloadKey]probe.Outcome[probe.Delivery]{}
+	for _, e := range experiments {
+		found := finding{skipped: b.provider.obstacleTo(e, b.found)}
+		if found.skipped == "" {
+			b.err = nil
+			found.seen, found.trouble = e.run(b)
+			found.err = b.err
+		}
+		b.found[e] = found
+	}
+	return context.Cause(b.ctx)
 }
 
 // play runs a scenario. An error of rdmacheck's own is kept for the finding,
@@ -46,17 +57,16 @@ func play[T any](b *bench, scenario probe.Scenario[T], job probe.Job) (T, *probe
 	return outcome.Seen, outcome.Trouble
 }
 
-func (b *bench) close() {
+// retire ends the probe process. The next scenario gets a new one.
+func (b *bench) retire() {
 	if b.prober != nil {
 		b.prober.Close()
 	}
 }
 
 // advertised is the provider's max_private_data_size.
-func (b *bench) advertised() int { return b.found.advertised() }
-
-func (f findings) advertised() int {
-	description, _ := f[queried.experiment].seen.(probe.Description)
+func (b *bench) advertised() int {
+	description, _ := b.found[queried.experiment].seen.(probe.Description)
 	return int(description.Provider.MaxPrivateData)
 }
 

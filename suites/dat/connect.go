@@ -29,7 +29,7 @@ func connectRules() []rule {
 			ID: "dat.connect.unreachable", Level: requirement.Must,
 			Statement: "A request to a host that does not exist is refused, or ends as unreachable or timed out.",
 			Source:    manPage("dat_ep_connect", "DESCRIPTION") + ", whose rules for a silent host overlap.",
-		}, playing(connections, canConnect|isolation, probe.ConnectToAbsentHost), func(c *spec.Check, seen *probe.Ending) {
+		}, playing(calls, canConnect|isolation, probe.ConnectToAbsentHost), func(c *spec.Check, seen *probe.Ending) {
 			switch {
 			case seen == nil:
 				c.NotApplicablef("the provider's addresses are not IPv4, so rdmacheck cannot make one up")

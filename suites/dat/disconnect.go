@@ -53,5 +53,7 @@ func disconnectRules() []rule {
 			c.Expect(seen.State).To(Equal(libdat.StateUnconnected), "after dat_ep_reset the endpoint is in %v", seen.State)
 			expectEnding(c, "dat_ep_connect after dat_ep_reset", seen.Reconnect, libdat.Established)
 		}),
+
+		peerKilledRule(),
 	}
 }

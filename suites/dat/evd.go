@@ -60,9 +60,11 @@ func evdRules() []rule {
 			ID: "dat.evd.resize-keeps-events", Level: requirement.Should,
 			Statement: "Enlarging a queue drops none of its events.",
 			Source:    manPage("dat_evd_resize", "DESCRIPTION"),
-		}, locally(probe.Resize), func(c *spec.Check, seen probe.Disturbed) {
-			expectReturn(c, "dat_evd_resize", seen.Return, libdat.Success)
-			expectAllInOrder(c, "after dat_evd_resize", seen.Left)
+		}, locally(probe.Resize), func(c *spec.Check, queues [4]probe.Disturbed) {
+			for _, seen := range queues {
+				expectReturn(c, "dat_evd_resize", seen.Return, libdat.Success)
+				expectAllInOrder(c, "after dat_evd_resize", seen.Left)
+			}
 		}),
 
 		judged(requirement.Requirement{
@@ -91,5 +93,6 @@ func expectAllInOrder(c *spec.Check, when string, seen probe.Drained) {
 	for i := range posted {
 		posted[i] = uint64(i + 1)
 	}
+	c.Expect(seen.Tokens).NotTo(ContainElement(BeZero()), "%s the queue gave an event that was never posted", when)
 	c.Expect(seen.Tokens).To(HaveExactElements(posted), "events 1 to %d were posted, and %s the queue gave %v and then %v", seen.Posted, when, seen.Tokens, seen.End)
 }

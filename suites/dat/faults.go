@@ -11,20 +11,22 @@ import (
 
 const ownRule = "rdmacheck's own rule: DAT has return codes and events for failures, so none may show as a crash or a hang."
 
+func peerKilledRule() rule {
+	return judged(requirement.Requirement{
+		ID: "dat.fault.peer-killed", Level: requirement.Must, Source: ownRule,
+		Statement: "When the peer's process is killed, the survivor is told that the connection has ended.",
+	}, playing(calls, canConnect|consent, probe.KillPeer), func(c *spec.Check, seen probe.Ending) {
+		expectEnding(c, "the death of the peer", seen, libdat.Disconnected, libdat.Broken)
+	})
+}
+
 func faultRules() []rule {
 	return []rule{
-		judged(requirement.Requirement{
-			ID: "dat.fault.peer-killed", Level: requirement.Must, Source: ownRule,
-			Statement: "When the peer's process is killed, the survivor is told that the connection has ended.",
-		}, playing(hazards, canConnect|consent, probe.KillPeer), func(c *spec.Check, seen probe.Ending) {
-			expectEnding(c, "the death of the peer", seen, libdat.Disconnected, libdat.Broken)
-		}),
-
 		judged(requirement.Requirement{
 			ID: "dat.fault.low-memlock", Level: requirement.Must, Source: ownRule,
 			Statement: "With 64 KiB of locked memory, the provider works or fails cleanly and promptly.",
 			Remedy:    "This is for the provider's maintainers to mend. Until then, keep the locked-memory limit high: see fabric.memlock.",
-		}, playing(hazards, dataPath|consent, probe.WithLowMemlock), expectCleanEnd),
+		}, playing(closes, dataPath|consent, probe.WithLowMemlock), expectCleanEnd),
 
 		judged(requirement.Requirement{
 			ID: "dat.fault.no-permission", Level: requirement.Must, Source: ownRule,

@@ -17,12 +17,6 @@ func oversizeRules() []rule {
 	const checkFirst = "Until the provider is mended, compare every size with max_private_data_size before the call."
 	return []rule{
 		overloadRule(requirement.Requirement{
-			ID: "dat.private-data.oversize", Level: requirement.Must, Remedy: checkFirst,
-			Statement: "A connection request with more private data than is advertised is refused at the call or arrives intact: no crash, no silent truncation, no success that is followed by a broken connection.",
-			Source:    manPage("dat_evd_wait", "DESCRIPTION") + "; " + header("dat.h", "truncate_flag"),
-		}, probe.OnConnect),
-
-		overloadRule(requirement.Requirement{
 			ID: "dat.private-data.oversize-accept", Level: requirement.Must, Remedy: checkFirst,
 			Statement: "An accept with more private data than is advertised is refused at the call or arrives intact.",
 			Source:    manPage("dat_evd_wait", "DESCRIPTION") + "; " + manPage("dat_cr_accept", "RETURN VALUES"),
@@ -34,11 +28,17 @@ func oversizeRules() []rule {
 			Source:    header("dat.h", "dat_cr_reject") + "; inferred from the rule for dat_cr_accept.",
 		}, probe.OnReject),
 
+		overloadRule(requirement.Requirement{
+			ID: "dat.private-data.oversize", Level: requirement.Must, Remedy: checkFirst,
+			Statement: "A connection request with more private data than is advertised is refused at the call or arrives intact: no crash, no silent truncation, no success that is followed by a broken connection.",
+			Source:    manPage("dat_evd_wait", "DESCRIPTION") + "; " + header("dat.h", "truncate_flag"),
+		}, probe.OnConnect),
+
 		judged(requirement.Requirement{
 			ID: "dat.private-data.oversize-refused", Level: requirement.Should, Remedy: checkFirst,
 			Statement: "One byte more than is advertised is refused with DAT_INVALID_PARAMETER, by connect and by accept.",
 			Source:    manPage("dat_evd_wait", "DESCRIPTION") + ", which demands it; DAT 2.0's truncate_flag may loosen that.",
-		}, newTrial(hazards, canConnect|consent, oneByteTooMany), func(c *spec.Check, calls []probe.Call) {
+		}, newTrial(privateData, canConnect|consent, oneByteTooMany), func(c *spec.Check, calls []probe.Call) {
 			expectEach(c, calls, " with one byte too many", libdat.InvalidParameter)
 		}),
 
@@ -46,7 +46,7 @@ func oversizeRules() []rule {
 			ID: "dat.private-data.negative-size", Level: requirement.Must,
 			Statement: "A size of private data below zero is refused.",
 			Source:    manPage("dat_ep_connect", "PARAMETERS and RETURN VALUES") + "; " + manPage("dat_cr_accept", "PARAMETERS and RETURN VALUES"),
-		}, playing(hazards, canConnect|consent, probe.NegativeSize), func(c *spec.Check, calls []probe.Call) {
+		}, playing(privateData, canConnect|consent, probe.NegativeSize), func(c *spec.Check, calls []probe.Call) {
 			expectEach(c, calls, " with a size of -1", libdat.InvalidParameter)
 		}),
 	}
@@ -55,10 +55,25 @@ func oversizeRules() []rule {
 // overload sends too much. Off an isolated machine it sends zeros, because scm
 // can mistake the excess for an address.
 func overload(b *bench, carrier probe.Carrier, size int) (probe.Delivery, *probe.Trouble) {
-	if b.provider.env.Offers.Isolated {
-		return play(b, carrier.Overload, b.sized(size))
+	key := overloadKey{carrier.Function, size}
+	if _, tried := b.overloads[key]; !tried {
+		scenario := carrier.OverloadWithZeros
+		if b.provider.env.Offers.Isolated {
+			scenario = carrier.Overload
+		}
+		delivery, trouble := play(b, scenario, b.sized(size))
+		if b.err != nil {
+			return delivery, trouble
+		}
+		b.overloads[key] = probe.Outcome[probe.Delivery]{Seen: delivery, Trouble: trouble}
 	}
-	return play(b, carrier.OverloadWithZeros, b.sized(size))
+	return b.overloads[key].Seen, b.overloads[key].Trouble
+}
+
+// overloadKey lets rules share an overload, since one that is fatal costs a process.
+type overloadKey struct {
+	function string
+	size     int
 }
 
 func oneByteTooMany(b *bench) ([]probe.Call, *probe.Trouble) {
@@ -118,8 +133,12 @@ func overloadEach(b *bench, carrier probe.Carrier) overloading {
 }
 
 func overloadRule(r requirement.Requirement, carrier probe.Carrier) rule {
-	overloaded := newTrial(hazards, canConnect|consent, func(b *bench) (overloading, *probe.Trouble) {
-		return overloadEach(b, carrier), nil
+	overloaded := newTrial(privateData, canConnect|consent, func(b *bench) (overloading, *probe.Trouble) {
+		seen := overloadEach(b, carrier)
+		if slices.ContainsFunc(seen.fates, func(f fate) bool { return f.harmful }) {
+			b.retire() // Its memory may be corrupt.
+		}
+		return seen, nil
 	})
 	return judgedFor(r, overloaded, func(c *spec.Check, p *provider, seen overloading) {
 		fates := map[string]string{}

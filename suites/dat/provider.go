@@ -8,7 +8,6 @@ import (
 	"slices"
 
 	"rdmacheck/harness/datconf"
-	"rdmacheck/harness/machine"
 	probe "rdmacheck/harness/probe/dat"
 	"rdmacheck/harness/spec"
 )
@@ -20,6 +19,7 @@ type provider struct {
 	datconf.Placement
 	*survey
 	entries []*entry
+	planned map[lane][]*experiment
 	lanes   map[lane]*spec.Observation[findings]
 }
 
@@ -58,43 +58,34 @@ func (p *provider) plan(rules []rule) {
 		add(r.experiment)
 	}
 
+	p.planned = planned
 	p.lanes = map[lane]*spec.Observation[findings]{}
 	for _, in := range slices.Sorted(maps.Keys(planned)) {
 		p.lanes[in] = spec.Observe(p.env, fmt.Sprintf("dat %s %s", p.Name, in), func(ctx context.Context, log *spec.Log) (findings, error) {
-			return p.runLane(ctx, log, in, planned[in])
+			return p.runLane(ctx, log, in)
 		})
 	}
 }
 
-func (p *provider) runLane(ctx context.Context, log *spec.Log, in lane, experiments []*experiment) (findings, error) {
+func (p *provider) runLane(ctx context.Context, log *spec.Log, in lane) (findings, error) {
 	found := findings{}
-	if in == basics {
+	switch in {
+	case faults:
+		all, err := p.faults.Await(log)
+		return all[p], err
+	case basics:
 		if opens, err := p.opens(log); err != nil || !opens {
-			return skipAll(experiments, doesNotOpen), err
+			return skipAll(p.planned[in], doesNotOpen), err
 		}
-	} else {
+	default:
 		known, err := p.lanes[basics].Await(log)
 		if err != nil {
 			return nil, err
 		}
 		maps.Copy(found, known)
 	}
-
-	runOn := func(node, peer machine.Node) error {
-		b := &bench{ctx: ctx, log: log, provider: p, node: node, peer: peer, found: found, job: p.job()}
-		defer b.close()
-		for _, e := range experiments {
-			if found[e] = (finding{skipped: p.obstacleTo(e, found)}); found[e].skipped == "" {
-				found[e] = b.run(e)
-			}
-		}
-		return context.Cause(ctx)
-	}
-	runnable := func(e *experiment) bool { return p.obstacleTo(e, found) == "" }
-	if in == faults && slices.ContainsFunc(experiments, runnable) {
-		return found, p.env.Spare(ctx, func(spare *machine.Machine) error { return runOn(spare.Nodes[0], nil) })
-	}
-	return found, runOn(p.env.Node, p.env.Peer)
+	b := &bench{ctx: ctx, log: log, provider: p, node: p.env.Node, peer: p.env.Peer, found: found}
+	return found, b.run(p.planned[in]...)
 }
 
 const doesNotOpen = "the entry does not open; see dat.open"

@@ -49,9 +49,7 @@ const (
 	basics      lane = "basics" // what the other lanes depend on
 	calls       lane = "calls"
 	closes      lane = "closes"
-	connections lane = "connections"
 	privateData lane = "private data"
-	hazards     lane = "hazards"
 	faults      lane = "faults" // on a spare machine
 )
 
@@ -92,7 +90,7 @@ func locally[T any](scenario probe.Scenario[T]) trial[T] {
 
 // connecting plays a scenario that needs two sides.
 func connecting[T any](scenario probe.Scenario[T]) trial[T] {
-	return playing(connections, canConnect, scenario)
+	return playing(calls, canConnect, scenario)
 }
 
 const canConnect = dataPath | objects | connection

@@ -18,6 +18,7 @@ type survey struct {
 	peerSite  *datconf.Site // nil without a peer
 	entries   []*entry
 	providers []*provider
+	faults    *spec.Observation[map[*provider]findings]
 	tabulated map[[2]string]bool // the rows and values that are in the version table
 }
 
@@ -37,6 +38,7 @@ func newSurvey(env *spec.Env, files registries.Set) (*survey, error) {
 		s.addFile(file)
 	}
 	s.groupByProvider()
+	s.faults = spec.Observe(env, "dat faults on a spare", s.runFaults)
 	return s, nil
 }
 

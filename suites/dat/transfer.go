@@ -1,12 +1,15 @@
 package dat
 
 import (
+	"slices"
+
 	. "github.com/onsi/gomega"
 
 	probe "rdmacheck/harness/probe/dat"
 	"rdmacheck/harness/probe/dat/libdat"
 	"rdmacheck/harness/requirement"
 	"rdmacheck/harness/spec"
+	"rdmacheck/harness/topology"
 )
 
 func transferRules() []rule {
@@ -57,12 +60,14 @@ func transferRules() []rule {
 			expectTransfer(c, "the RDMA read", *seen)
 		}),
 
-		judged(requirement.Requirement{
+		judgedFor(requirement.Requirement{
 			ID: "dat.transfer.recv-too-small", Level: requirement.Must,
 			Statement: "A message that is longer than the receive buffer fails that receive with a length error.",
 			Source:    manPage("dat_ep_post_recv", "DESCRIPTION") + "; " + header("dat.h", "DAT_DTO_LENGTH_ERROR"),
-		}, connecting(probe.SendTooMuch), func(c *spec.Check, seen probe.Completion) {
-			c.Observe("status", seen.Status.String())
+		}, connecting(probe.SendTooMuch), func(c *spec.Check, p *provider, seen probe.Completion) {
+			if seen.Event == libdat.DTOCompletion && seen.Status == libdat.DTOLocalEP && p.onSoftRoCE() {
+				c.NotApplicablef("the receive failed, but soft-RoCE's driver does not tell the provider that its length was the cause")
+			}
 			expectCompletion(c, "a receive that was too small", seen, libdat.DTOLocalLength)
 		}),
 
@@ -85,4 +90,8 @@ func transferRules() []rule {
 func expectTransfer(c *spec.Check, operation string, seen probe.Transfer) {
 	expectCompletion(c, operation, seen.Request, libdat.DTOSuccess)
 	c.Expect(seen.Matching).To(Equal(seen.Size), "%s of %d bytes succeeded, but the byte at offset %d arrived wrong", operation, seen.Size, seen.Matching)
+}
+
+func (p *provider) onSoftRoCE() bool {
+	return slices.ContainsFunc(p.env.Topology.Adapters, func(a topology.Adapter) bool { return a.Name == p.Adapter && a.Family == "rxe" })
 }

@@ -27,8 +27,8 @@ type Prober struct {
 
 	mutex     sync.Mutex
 	processes [2]*process
-	used      bool   // whether the processes have played a scenario
-	spoiltBy  string // the scenario that spoilt them
+	used      bool // whether the processes have played a scenario
+	spoilt    bool // whether one of those spoils
 }
 
 // NewProber returns a prober that opens adapters on site. With a peer, the
@@ -55,7 +55,7 @@ func (p *Prober) discard() {
 			p.processes[i] = nil
 		}
 	}
-	p.used, p.spoiltBy = false, ""
+	p.used, p.spoilt = false, false
 }
 
 // run plays a scenario. Trouble may stem from an earlier scenario in the same
@@ -64,7 +64,7 @@ func (p *Prober) run(next order, traits Traits) (reply, string, error) {
 	p.mutex.Lock()
 	defer p.mutex.Unlock()
 
-	if (p.spoiltBy != "" && p.spoiltBy != next.Scenario) || (traits&Alone != 0 && p.used) {
+	if p.spoilt || (traits&Alone != 0 && p.used) {
 		p.discard()
 	}
 	var transcript strings.Builder
@@ -98,12 +98,12 @@ func (p *Prober) attempt(next order, traits Traits, trace bool, transcript *stri
 	}
 	record(transcript, next, answer, involved)
 
-	p.used = true
-	if traits&Spoils != 0 {
-		p.spoiltBy = next.Scenario
-	}
-	if answer.Trouble != nil || answer.Fault != "" || traits&Apart != 0 {
+	p.used, p.spoilt = true, traits&Spoils != 0
+	if answer.Trouble != nil || answer.Fault != "" {
 		p.discard()
+	} else if traits&Apart != 0 {
+		p.processes[1].stop()
+		p.processes[1] = nil
 	}
 	if answer.Fault != "" {
 		return answer, errors.New(answer.Fault)

@@ -52,6 +52,7 @@ func startProcess(ctx context.Context, node machine.Runner, datConf string) (*pr
 				"DAT_OVERRIDE=" + datConf,
 				ScenarioVariable + "=", // so that setting it never moves the environment
 				"GOTRACEBACK=none",
+				"GOGC=off",                  // The process is short-lived, and collecting slows its start.
 				"GODEBUG=asyncpreemptoff=1", // Go's signals would interrupt the library's system calls.
 			},
 			Stdin: stdin, Stdout: stdout, Stderr: &p.output,

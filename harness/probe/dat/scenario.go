@@ -40,9 +40,9 @@ type Traits uint
 const (
 	// Connects marks a scenario with an active and a passive side.
 	Connects Traits = 1 << iota
-	// Spoils marks one after which the process is fit only to repeat it.
+	// Spoils marks one after which the process is fit for nothing.
 	Spoils
-	// Apart marks one whose sides need a process each, even on one node.
+	// Apart marks one that uses up its passive side, which so needs a process even on one node.
 	Apart
 	// Alone marks one that needs a process in which nothing has been opened.
 	Alone

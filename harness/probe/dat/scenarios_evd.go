@@ -27,7 +27,7 @@ const floodLimit = 2048
 // Drained is the tokens that were posted to a queue and the ones that came out.
 type Drained struct {
 	Posted int
-	Tokens []uint64
+	Tokens []uint64      // 0 for an event of another kind
 	End    libdat.Return // what stopped the dequeuing
 }
 
@@ -39,7 +39,7 @@ func (q softwareQueue) drain(posted int) Drained {
 			break
 		}
 		if event.Number != libdat.SoftwareEvent {
-			blocked("a queue of software events gave %v", event.Number)
+			event = libdat.Event{}
 		}
 		drained.Tokens = append(drained.Tokens, event.Token())
 	}
@@ -110,10 +110,17 @@ var Flood = define("flood", 0, func(s *session) Disturbed {
 	return Disturbed{}
 })
 
-// Resize enlarges a queue that holds three events.
-var Resize = define("resize", 0, func(s *session) Disturbed {
-	q := s.newQueue(3)
-	return Disturbed{Return: q.EVDResize(q.evd, 8*queueLength), Left: q.drain(3)}
+// Resize enlarges queues that hold three events each. There are several, so
+// that they cannot all have room to grow where they are.
+var Resize = define("resize", 0, func(s *session) (seen [4]Disturbed) {
+	var queues [len(seen)]softwareQueue
+	for i := range queues {
+		queues[i] = s.newQueue(3)
+	}
+	for i, q := range queues {
+		seen[i] = Disturbed{Return: q.EVDResize(q.evd, int(min(1024, q.Adapter.MaxEVDLength))), Left: q.drain(3)}
+	}
+	return seen
 })
 
 // SecondWaiter polls and waits on an EVD on which a thread is blocked.

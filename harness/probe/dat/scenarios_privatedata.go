@@ -74,13 +74,13 @@ func defineCarrier(function, name string, send func(*courier, []byte) Delivery) 
 		Function:          function,
 		Sweep:             define("sweep-"+name, Connects, sweep),
 		Send:              define("send-"+name, Connects, sendPattern),
-		Overload:          define("overload-"+name, Connects|Spoils, sendPattern),
-		OverloadWithZeros: define("overload-"+name+"-with-zeros", Connects|Spoils, sendZeros),
+		Overload:          define("overload-"+name, Connects, sendPattern),
+		OverloadWithZeros: define("overload-"+name+"-with-zeros", Connects, sendZeros),
 	}
 }
 
 // NegativeSize gives dat_cr_accept and dat_ep_connect a size of -1.
-var NegativeSize = define("negative-size", Connects|Spoils, func(s *session) []Call {
+var NegativeSize = define("negative-size", Connects|Spoils|Alone, func(s *session) []Call {
 	// There are zeros enough for a provider that takes -1 for 255 or 65535.
 	data := libdat.PrivateData{Size: -1, Bytes: make([]byte, 1<<16)}
 	c, l := s.newLink(), s.peer().listen()

@@ -8,7 +8,6 @@ import (
 	"os"
 	"os/signal"
 	"runtime"
-	"runtime/debug"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -26,7 +25,6 @@ var probeRole = role.Define("dat-probe", serve)
 func serve([]string) error {
 	// The watchdog looks at this thread, and dlerror and capabilities belong to it.
 	runtime.LockOSThread()
-	debug.SetGCPercent(-1)
 	signal.Ignore(unix.SIGPIPE)
 
 	replies, err := claimStdout()

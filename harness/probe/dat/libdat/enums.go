@@ -34,6 +34,7 @@ var eventNames = map[EventNumber]string{
 	TimedOut:              "DAT_CONNECTION_EVENT_TIMED_OUT",
 	Unreachable:           "DAT_CONNECTION_EVENT_UNREACHABLE",
 	SoftwareEvent:         "DAT_SOFTWARE_EVENT",
+	0x40000:               "DAT_IB_DTO_EVENT",
 }
 
 func (n EventNumber) String() string {
@@ -76,6 +77,7 @@ const (
 	DTOSuccess      DTOStatus = 0
 	DTOFlushed      DTOStatus = 1
 	DTOLocalLength  DTOStatus = 2
+	DTOLocalEP      DTOStatus = 3
 	DTORemoteAccess DTOStatus = 6
 )
 
@@ -83,7 +85,7 @@ var statusNames = map[DTOStatus]string{
 	DTOSuccess:      "DAT_DTO_SUCCESS",
 	DTOFlushed:      "DAT_DTO_ERR_FLUSHED",
 	DTOLocalLength:  "DAT_DTO_ERR_LOCAL_LENGTH",
-	3:               "DAT_DTO_ERR_LOCAL_EP",
+	DTOLocalEP:      "DAT_DTO_ERR_LOCAL_EP",
 	4:               "DAT_DTO_ERR_LOCAL_PROTECTION",
 	5:               "DAT_DTO_ERR_BAD_RESPONSE",
 	DTORemoteAccess: "DAT_DTO_ERR_REMOTE_ACCESS",

@@ -44,18 +44,24 @@ func (e *entry) judgeOpen(c *spec.Check) {
 	why := e.diagnose(outcome.Seen)
 	declined := outcome.Trouble == nil && why.name == ""
 	switch {
-	case why.name == "" && !e.env.Offers.DataPath:
-		c.NotApplicablef("%s, which may be the simulator's doing", symptom)
+	// Nobody has asked for a port that is down, or for rdmacheck's own entry for an unused interface.
+	case why.name == noAddress && outcome.Trouble == nil && (e.generated || !e.Port.Active()):
+		c.NotApplicablef("%s; %s", e.Reason, symptom)
 	case declined && e.Obstacle == datconf.PortDown:
 		c.NotApplicablef("%s; %s", e.Reason, symptom)
+	case why.name == "" && !e.env.Offers.DataPath:
+		c.NotApplicablef("%s, which may be the simulator's doing", symptom)
 	case declined && e.Obstacle == datconf.WrongLink && e.generated:
 		e.tabulate(c, e.Entry, e.Placement, declines)
 		c.NotApplicablef("%s, and it rightly does not open: %s", e.Reason, symptom)
-	case declined && e.Obstacle == datconf.WrongLink:
+	case why.name == "" && e.Obstacle == datconf.WrongLink:
 		why = cause{"wrong link", e.Reason, useGenerated}
 	}
-	if e.Mistake == nil {
+	if e.Mistake == nil && why.name != noAddress {
 		e.tabulate(c, e.Entry, e.Placement, failsToOpen)
+	}
+	if why.name == "" && outcome.Trouble != nil {
+		c.Failf("%s", symptom)
 	}
 	if why.name == "" {
 		c.Failf("%s, though rdmacheck sees nothing wrong with the entry, its library or its device", symptom)
@@ -69,6 +75,8 @@ func (e *entry) judgeOpen(c *spec.Check) {
 type cause struct {
 	name, explanation, remedy string
 }
+
+const noAddress = "no address"
 
 const useGenerated = "Use an entry that `rdmacheck datconf generate` prints."
 
@@ -103,7 +111,7 @@ func (e *entry) diagnose(seen probe.Opening) cause {
 		}
 	}
 	if e.Obstacle == datconf.NoAddress || e.Obstacle == datconf.OnlyIPv6 {
-		return cause{"no address", e.Reason, "Give the interface an IPv4 address."}
+		return cause{noAddress, e.Reason, "Give the interface an IPv4 address."}
 	}
 	return cause{}
 }

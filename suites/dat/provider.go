@@ -88,7 +88,10 @@ func (p *provider) runLane(ctx context.Context, log *spec.Log, in lane) (finding
 	return found, b.run(p.planned[in]...)
 }
 
-const doesNotOpen = "the entry does not open; see dat.open"
+const (
+	doesNotOpen = "the entry does not open; see dat.open"
+	noDataPath  = "a simulated adapter moves no data"
+)
 
 func (p *provider) opens(log *spec.Log) (bool, error) {
 	var failures []error
@@ -109,7 +112,7 @@ func (p *provider) obstacleTo(e *experiment, found findings) string {
 	case found[queried.experiment].skipped != "":
 		return found[queried.experiment].skipped
 	case e.needs&dataPath != 0 && !offers.DataPath:
-		return "a simulated adapter moves no data"
+		return noDataPath
 	case e.needs&isolation != 0 && !offers.Isolated:
 		return "it would disturb a real machine or its network; use --on soft-roce"
 	case e.needs&consent != 0 && !offers.Isolated && !p.env.Options.Intrusive:

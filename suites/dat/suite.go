@@ -67,12 +67,17 @@ func registerProviders(env *spec.Env, files registries.Set) error {
 	}
 	for _, p := range s.providers {
 		for _, observation := range p.lanes {
-			observation.Prefetch()
+			observation.Prefetch() // Only now, since a lane may await another provider's.
 		}
 	}
 	for _, r := range rules {
 		if len(s.providers) == 0 {
 			env.NotApplicable(noEntry, s.whyNoProvider(), r.Requirement)
+			continue
+		}
+		if r.experiment.needs&dataPath != 0 && !env.Offers.DataPath {
+			env.NotApplicable(noEntry, noDataPath, r.Requirement)
+			continue
 		}
 		for _, p := range s.providers {
 			for _, e := range p.entries {

@@ -118,7 +118,7 @@ var Resize = define("resize", 0, func(s *session) (seen [4]Disturbed) {
 		queues[i] = s.newQueue(3)
 	}
 	for i, q := range queues {
-		seen[i] = Disturbed{Return: q.EVDResize(q.evd, int(min(1024, q.Adapter.MaxEVDLength))), Left: q.drain(3)}
+		seen[i] = Disturbed{Return: q.EVDResize(q.evd, 8*queueLength), Left: q.drain(3)}
 	}
 	return seen
 })

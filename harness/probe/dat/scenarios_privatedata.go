@@ -85,10 +85,11 @@ var NegativeSize = define("negative-size", Connects|Spoils|Alone, func(s *sessio
 	data := libdat.PrivateData{Size: -1, Bytes: make([]byte, 1<<16)}
 	c, l := s.newLink(), s.peer().listen()
 	request := l.requestFrom(c.active, noData)
-	return []Call{
-		{"dat_ep_connect", s.adapter().newEndpoint().call(l, libdat.Forever, data)},
-		{"dat_cr_accept", l.CRAccept(request.Request, c.passive.ep, data)},
+	calls := []Call{{"dat_ep_connect", s.adapter().newEndpoint().call(l, libdat.Forever, data)}}
+	if calls[0].Return == libdat.Success {
+		return calls // Memory is probably corrupt.
 	}
+	return append(calls, Call{"dat_cr_accept", l.CRAccept(request.Request, c.passive.ep, data)})
 })
 
 // PassiveEventSize connects with private data both ways, and returns the size

@@ -10,9 +10,8 @@ import (
 	"al.essio.dev/pkg/shellescape"
 	"github.com/spf13/cobra"
 
-	"rdmacheck/fixtures"
 	"rdmacheck/fixtures/waivers"
-	"rdmacheck/harness/machine"
+	"rdmacheck/harness/fleet"
 	"rdmacheck/harness/stack"
 	"rdmacheck/harness/topology"
 )
@@ -72,8 +71,7 @@ func (f *runFlags) chooseForConformance() {
 
 func (f *runFlags) testsHostStackOnFixtures() bool {
 	return f.stack.name == "host" && !slices.ContainsFunc(f.on, func(name string) bool {
-		blueprint, err := fixtures.Blueprint(name)
-		return err != nil || blueprint.Fidelity == machine.Real
+		return name == "host" || fleet.Named(name)
 	})
 }
 

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 )
 
 // FindLibrary returns the file that dlopen would load for a name or a path.
@@ -16,14 +17,14 @@ func (s Stack) FindLibrary(name string) (path string, found bool) {
 }
 
 // Loader searches as the stack's ld.so does, in the order of ld.so(8). It reads
-// each folder once, and is safe for concurrent use.
+// each folder at most once, and is safe for concurrent use.
 //
 // Like ld.so, it does not read ld.so.conf: a folder named there counts only
 // once ldconfig has put its libraries in the cache.
 type Loader struct {
 	stack Stack
 	// places are consulted in order; each maps a name to a path.
-	places []func() map[string]string
+	places []func(name string) (path string, listed bool)
 }
 
 // Loader returns the search that dlopen makes when called from the library at
@@ -37,21 +38,32 @@ func (s Stack) Loader(caller string) *Loader {
 	}
 	loader.addDirs(filepath.SplitList(strings.ReplaceAll(libraryPath, ";", ":")))
 	loader.addDirs(runpath)
-	loader.places = append(loader.places, sync.OnceValue(s.cachedLibraries))
+	cache := sync.OnceValue(s.cachedLibraries)
+	loader.places = append(loader.places, func(name string) (string, bool) {
+		path, listed := cache()[name]
+		return path, listed
+	})
 	loader.addDirs(s.systemDirs())
 	return loader
 }
 
+// fewLookUps are cheaper to try one by one than a folder of thousands of libraries is to read.
+const fewLookUps = 64
+
 func (l *Loader) addDirs(dirs []string) {
 	for _, dir := range dirs {
 		dir = l.stack.absolute(dir)
-		l.places = append(l.places, sync.OnceValue(func() map[string]string {
-			paths := map[string]string{}
-			for _, name := range l.stack.list(dir) {
-				paths[name] = filepath.Join(dir, name)
+		names := sync.OnceValue(func() []string { return l.stack.list(dir) })
+		var lookUps atomic.Int64
+		l.places = append(l.places, func(name string) (string, bool) {
+			if lookUps.Add(1) <= fewLookUps {
+				return filepath.Join(dir, name), name != "" && name != "." && name != ".."
 			}
-			return paths
-		}))
+			if _, listed := slices.BinarySearch(names(), name); listed {
+				return filepath.Join(dir, name), true
+			}
+			return "", false
+		})
 	}
 }
 
@@ -63,7 +75,7 @@ func (l *Loader) Find(name string) (path string, found bool) {
 	}
 	foreign := ""
 	for _, place := range l.places {
-		path, listed := place()[name]
+		path, listed := place(name)
 		if !listed || !l.stack.exists(path) {
 			continue
 		}

@@ -22,7 +22,7 @@ func Local() (Topology, error) {
 		return Topology{}, fmt.Errorf("reading interfaces: %w", err)
 	}
 	var memlock unix.Rlimit
-	if err := unix.Getrlimit(unix.RLIMIT_MEMLOCK, &memlock); err != nil {
+	if err := unix.Prlimit(0, unix.RLIMIT_MEMLOCK, nil, &memlock); err != nil {
 		return Topology{}, fmt.Errorf("reading the locked-memory limit: %w", err)
 	}
 	found.Memlock = Memlock{Soft: Limit(memlock.Cur), Hard: Limit(memlock.Max)}

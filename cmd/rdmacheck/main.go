@@ -11,6 +11,7 @@ import (
 
 	"rdmacheck/fixtures"
 	"rdmacheck/harness/fleet"
+	"rdmacheck/harness/fleet/remote"
 	"rdmacheck/harness/role"
 	"rdmacheck/harness/run"
 	"rdmacheck/suites"
@@ -18,6 +19,10 @@ import (
 
 var _ = role.Define(string(run.WorkerRole), func(args []string) error {
 	return run.Worker{Suites: suites.All(), Resolve: fleet.WithPairs(fixtures.Blueprint)}.Main(args)
+})
+
+var _ = role.Define(string(fleet.WorkerRole), func(args []string) error {
+	return run.Worker{Suites: suites.All(), Resolve: fixtures.Blueprint, Connect: remote.Connect}.Main(args)
 })
 
 func main() {

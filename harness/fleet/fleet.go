@@ -12,7 +12,6 @@ import (
 	"strings"
 	"time"
 
-	"rdmacheck/harness/fleet/pairing"
 	"rdmacheck/harness/fleet/remote"
 	"rdmacheck/harness/hostlist"
 	"rdmacheck/harness/role"
@@ -68,8 +67,7 @@ func New(name string, software stack.Stack, settings Settings) (*Fleet, error) {
 		return nil, err
 	}
 	fleet := &Fleet{name: name, nodes: nodes, settings: settings, software: software}
-	// A connection that is kept lasts through the checks alone and every round of pairs.
-	limits := remote.Limits{Silence: settings.Silence, Lifetime: settings.Deadline * (1 + pairing.MaxRounds)}
+	limits := remote.Limits{Silence: settings.Silence, Lifetime: settings.Deadline + settings.Silence}
 	fleet.dialer = remote.Dialer{Engine: engine, Binary: binary, Limits: limits}
 	if software.Prefix != "" {
 		fleet.prefix = newPrefix(software.Prefix)

@@ -4,10 +4,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"slices"
-	"sync"
 
 	"rdmacheck/harness/fleet/remote"
+	"rdmacheck/harness/machine"
+	"rdmacheck/harness/role"
 	"rdmacheck/harness/stack"
 )
 
@@ -34,51 +36,30 @@ func (f *Fleet) connect(ctx context.Context, name string) (*member, error) {
 	return joined, nil
 }
 
+// WorkerRole is a run.Worker that uses remote.Connect. The main package puts it together.
+const WorkerRole role.Role = "fleet-worker"
+
+// workplace is where one worker runs.
+type workplace interface {
+	machine.Runner
+	io.Closer
+}
+
+// openWorkplace does without an agent unless there is a prefix to look for first.
+func (f *Fleet) openWorkplace(ctx context.Context, name string) (workplace, stack.Stack, error) {
+	if f.prefix == nil {
+		worker, err := f.dialer.Start(ctx, name, WorkerRole)
+		return worker, f.software, err
+	}
+	joined, err := f.connect(ctx, name)
+	if err != nil {
+		return nil, stack.Stack{}, err
+	}
+	return joined, joined.software, nil
+}
+
 // withDeadline bounds the work on one node or one pair.
 func (f *Fleet) withDeadline(ctx context.Context) (context.Context, context.CancelFunc) {
 	late := fmt.Errorf("the checks took longer than %s; --node-timeout allows more", f.settings.Deadline)
 	return context.WithTimeoutCause(ctx, f.settings.Deadline, late)
-}
-
-// pool hands out connections. It keeps them between rounds when the whole fleet
-// fits within the fan-out, which saves logging in and shipping again.
-type pool struct {
-	fleet *Fleet
-	keep  bool
-
-	mu   sync.Mutex
-	idle map[string]*member
-}
-
-func (p *pool) get(ctx context.Context, name string) (*member, error) {
-	p.mu.Lock()
-	kept := p.idle[name]
-	delete(p.idle, name)
-	p.mu.Unlock()
-	if kept != nil && kept.Lost() == nil {
-		return kept, nil
-	}
-	if kept != nil {
-		_ = kept.Close()
-	}
-	return p.fleet.connect(ctx, name)
-}
-
-// put ignores errors of hanging up, which say nothing about a node's results.
-func (p *pool) put(used *member) {
-	if !p.keep {
-		_ = used.Close()
-		return
-	}
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	p.idle[used.name] = used
-}
-
-func (p *pool) close() {
-	var closing sync.WaitGroup
-	for _, kept := range p.idle {
-		closing.Go(func() { _ = kept.Close() })
-	}
-	closing.Wait()
 }

@@ -59,13 +59,13 @@ func (f *stuckFleet) start() (coordinator *os.Process, finish func() testkit.Fin
 	}
 }
 
-// processes lists those that run n2's copy of rdmacheck in a role.
-func (f *stuckFleet) processes(role string) []int {
+// processes lists those that run n2's copy of rdmacheck.
+func (f *stuckFleet) processes() []int {
 	var found []int
 	lines, _ := filepath.Glob("/proc/[0-9]*/cmdline")
 	for _, path := range lines {
 		line, _ := os.ReadFile(path)
-		if bytes.HasPrefix(line, []byte(f.tmp+"/")) && bytes.Contains(line, []byte("__"+role)) {
+		if bytes.HasPrefix(line, []byte(f.tmp+"/")) {
 			pid, _ := strconv.Atoi(filepath.Base(filepath.Dir(path)))
 			found = append(found, pid)
 		}
@@ -75,7 +75,7 @@ func (f *stuckFleet) processes(role string) []int {
 
 func (f *stuckFleet) expectTidy() {
 	g := NewWithT(f.t)
-	g.Eventually(f.processes, patience, 50*time.Millisecond).WithArguments("").Should(BeEmpty())
+	g.Eventually(f.processes, patience, 50*time.Millisecond).Should(BeEmpty())
 	g.Eventually(os.ReadDir, patience, 50*time.Millisecond).WithArguments(f.tmp).Should(BeEmpty())
 }
 
@@ -90,10 +90,8 @@ func TestNodeDiesMidRun(t *testing.T) {
 	t.Parallel()
 	fleet := newStuckFleet(t)
 	_, finish := fleet.start()
-	for _, role := range []string{"fleet-agent", "worker"} {
-		for _, pid := range fleet.processes(role) {
-			_ = syscall.Kill(pid, syscall.SIGKILL)
-		}
+	for _, pid := range fleet.processes() {
+		NewWithT(t).Expect(syscall.Kill(pid, syscall.SIGKILL)).To(Succeed())
 	}
 	fleet.expectOnlyN2Lost(finish(), "lost the node")
 }

@@ -69,9 +69,12 @@ func (s *survey) unpaired(name string, interrupted error) []verdict.Result {
 	var results []verdict.Result
 	for _, each := range s.betweenNodes {
 		result := verdict.New(each, verdict.Subject{Name: "peer"})
-		if interrupted != nil {
+		switch {
+		case interrupted != nil:
 			result.Message = "not run: " + interrupted.Error()
-		} else {
+		case s.links[name] == simulatedLinks:
+			result.Status, result.Message = verdict.NotApplicable, "no packet moves between simulated nodes"
+		default:
 			result.Status = verdict.NotApplicable
 			result.Message = "found no other live node with the same active links (" + s.links[name] + ")"
 		}
@@ -89,17 +92,19 @@ func (s *survey) tryPair(ctx context.Context, pair pairing.Pair, evidence *sync.
 	var errs [2]error
 	var connecting sync.WaitGroup
 	for i, name := range pair.Nodes {
-		connecting.Go(func() { nodes[i], errs[i] = s.pool.get(ctx, name) })
+		connecting.Go(func() { nodes[i], errs[i] = s.connect(ctx, name) })
 	}
 	connecting.Wait()
 
 	if errors.Join(errs[:]...) == nil {
 		trial.Results = s.launchPair(ctx, nodes[0], nodes[1], evidence)
 	}
+	var closing sync.WaitGroup
+	defer closing.Wait()
 	for i, node := range nodes {
 		if node != nil {
 			errs[i] = node.Lost()
-			s.pool.put(node)
+			closing.Go(func() { _ = node.Close() }) // Hanging up says nothing about the results.
 		}
 		if errs[i] != nil {
 			trial.Lost[pair.Nodes[i]] = errs[i]

@@ -76,7 +76,7 @@ func serveHost(args []string) error {
 	if err != nil {
 		return err
 	}
-	return errors.Join(agent.Serve(ctx, remote.Stdio(os.Stdout), running.Nodes[0]), running.Close())
+	return errors.Join(agent.Serve(ctx, remote.Duplex(os.Stdin, os.Stdout), running.Nodes[0]), running.Close())
 }
 
 // relay prints the name of a socket, and joins its one caller to standard input and output.

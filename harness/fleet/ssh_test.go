@@ -55,7 +55,7 @@ func TestTroubleOfOneNodeIsItsOwn(t *testing.T) {
 	cluster.Add(fleettest.Host{Name: "n5", Wrapper: []string{"sh", "-c", "echo This account is closed.", "login"}})
 	cluster.AddDead("n6")
 
-	run := testkit.Run(t, "--on", "ssh:n[1-6]", "--ssh-config", cluster.Config, "--suite", "fabric")
+	run := testkit.Run(t, "--on", "ssh:n[1-6]", "--ssh-config", cluster.Config, "--suite", "fabric", "--no-pairs")
 	g.Expect(run.Stderr).To(BeEmpty())
 	g.Expect(run.Status).To(Equal(3))
 	g.Expect(liveNodes(run)).To(Equal([]string{"n1", "n2", "n3"}))
@@ -64,7 +64,7 @@ func TestTroubleOfOneNodeIsItsOwn(t *testing.T) {
 		"n5 error This account is closed.",
 		MatchRegexp("^n6 error .*Connection (closed|reset)"),
 	))
-	g.Expect(cluster.Logins.Load()).To(BeEquivalentTo(6), "one connection for each node, pairs included")
+	g.Expect(cluster.Logins.Load()).To(BeEquivalentTo(6), "one connection for each node")
 	g.Expect(os.ReadDir(tmp)).To(BeEmpty())
 }
 

@@ -44,7 +44,6 @@ func (f *Fleet) Target(catalogue Catalogue) run.Target {
 type survey struct {
 	*Fleet
 	emit event.Sink
-	pool *pool
 	// alone and paired are the user's options, narrowed to each kind of worker.
 	alone, paired spec.Options
 	// betweenNodes is what pairs are to check.
@@ -72,13 +71,10 @@ func (f *Fleet) newSurvey(catalogue Catalogue, options spec.Options, emit event.
 			s.betweenNodes = append(s.betweenNodes, each)
 		}
 	}
-	keep := len(s.betweenNodes) > 0 && len(f.nodes) <= f.settings.Fanout
-	s.pool = &pool{fleet: f, keep: keep, idle: map[string]*member{}}
 	return s
 }
 
 func (s *survey) run(ctx context.Context) {
-	defer s.pool.close()
 	s.each("nodes", len(s.nodes), s.settings.Fanout, func(i int) { s.checkAlone(ctx, s.nodes[i]) })
 	if len(s.betweenNodes) > 0 && ctx.Err() == nil {
 		s.checkPairs(ctx)
@@ -111,24 +107,29 @@ func (s *survey) each(what string, count, limit int, work func(i int)) {
 func (s *survey) checkAlone(ctx context.Context, name string) {
 	ctx, cancel := s.withDeadline(ctx)
 	defer cancel()
-	node, err := s.pool.get(ctx, name)
+	node, software, err := s.openWorkplace(ctx, name)
 	if err != nil {
 		s.emitFor(name, run.Unavailable(err))
 		return
 	}
-	defer s.pool.put(node)
+	defer node.Close()
 
-	request := run.Request{Machine: "host", Stack: node.software, Options: s.alone}
+	request := run.Request{Machine: "host", Stack: software, Options: s.alone}
 	run.Launch(ctx, node, request, func(happened event.Event) {
 		s.noteLinks(name, happened)
-		s.emitFor(name, s.prefix.restore(happened, node.software.Prefix))
+		s.emitFor(name, s.prefix.restore(happened, software.Prefix))
 	})
 }
+
+// simulatedLinks marks a node that is itself a simulated machine, and can reach no other.
+const simulatedLinks = "simulated"
 
 func (s *survey) noteLinks(name string, happened event.Event) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	switch {
+	case happened.Started != nil && happened.Started.Fidelity == machine.Simulated:
+		s.links[name] = simulatedLinks
 	case happened.Started != nil:
 		s.links[name] = happened.Started.System.Facts[facts.ActiveLinks]
 	case isUnavailable(happened):
@@ -151,7 +152,7 @@ func (s *survey) groups() [][]string {
 	var groups [][]string
 	for _, name := range s.nodes {
 		kind, live := s.links[name]
-		if !live {
+		if !live || kind == simulatedLinks {
 			continue
 		}
 		if !slices.Contains(kinds, kind) {

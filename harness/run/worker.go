@@ -9,6 +9,7 @@ import (
 	"io"
 	"os"
 	"os/signal"
+	"runtime/debug"
 	"sync"
 	"syscall"
 
@@ -36,15 +37,24 @@ type Request struct {
 type Worker struct {
 	Suites  []spec.Suite
 	Resolve func(machineName string) (machine.Blueprint, error)
+	// Connect, if set, adapts the worker's input and output to what carries them.
+	Connect func(io.Reader, io.Writer) (io.Reader, io.Writer)
 }
 
 // Main is the worker's role.
 func (w Worker) Main([]string) error {
-	events, err := takeStdout()
+	// The first collection then comes at 6 MB, which a passive check does not reach.
+	debug.SetGCPercent(150)
+	stdout, err := takeStdout()
 	if err != nil {
 		return err
 	}
-	input := bufio.NewReader(os.Stdin)
+	var stdin io.Reader = os.Stdin
+	var events io.Writer = stdout
+	if w.Connect != nil {
+		stdin, events = w.Connect(stdin, events)
+	}
+	input := bufio.NewReader(stdin)
 	line, err := input.ReadBytes('\n')
 	if err != nil {
 		return fmt.Errorf("reading the request: %w", err)

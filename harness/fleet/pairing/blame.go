@@ -17,7 +17,7 @@ const (
 // Results returns a node's verdicts, and whether it met any other node.
 func (t *Tournament) Results(name string) (results []verdict.Result, tried bool) {
 	n := t.nodes[name]
-	if len(n.own) == 0 {
+	if n == nil || len(n.own) == 0 {
 		return nil, false
 	}
 	latest := n.own[len(n.own)-1]

@@ -116,7 +116,12 @@ func (t *Tournament) Record(trial Trial) {
 }
 
 // Lost returns why a node went away during the rounds, or nil.
-func (t *Tournament) Lost(name string) error { return t.nodes[name].lost }
+func (t *Tournament) Lost(name string) error {
+	if n := t.nodes[name]; n != nil {
+		return n.lost
+	}
+	return nil
+}
 
 // NextRound returns pairs in which no node stands twice, or none when there is no more to learn.
 func (t *Tournament) NextRound() []Pair {

@@ -8,6 +8,7 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"rdmacheck/harness/role"
 	"sync"
 	"sync/atomic"
 	"syscall"
@@ -25,13 +26,13 @@ const (
 
 var errHungUp = errors.New("the connection was closed")
 
-// link is one ssh or srun process, as a byte stream to the agent behind it.
+// link is one ssh or srun process, as a byte stream to the role behind it.
 type link struct {
 	process *exec.Cmd
 	input   io.WriteCloser
 	data    *io.PipeReader
 
-	// started is closed once the agent runs, and ended once the process has been reaped.
+	// started is closed once the role runs, and ended once the process has been reaped.
 	started, ended chan struct{}
 	// signs counts the node's signs of life.
 	signs atomic.Int64
@@ -44,7 +45,7 @@ type link struct {
 }
 
 // startLink starts the process and sends bootstrap.sh its values.
-func startLink(process *exec.Cmd, binary *Binary, silence time.Duration) (*link, error) {
+func startLink(process *exec.Cmd, binary *Binary, played role.Role, silence time.Duration) (*link, error) {
 	l := &link{process: process, started: make(chan struct{}), ended: make(chan struct{})}
 	var stdout, stderr lastWords
 	output, outputFeed := io.Pipe()
@@ -83,7 +84,7 @@ func startLink(process *exec.Cmd, binary *Binary, silence time.Duration) (*link,
 	go l.watch(silence)
 
 	// If the process has failed already, its exit says why.
-	_, _ = fmt.Fprintf(l.input, "%s\n%s\n%s\n", binary.path, binary.identity, agentRole.Args("")[1])
+	_, _ = fmt.Fprintf(l.input, "%s\n%s\n%s\n", binary.path, binary.identity, played.Args("")[1])
 	return l, nil
 }
 

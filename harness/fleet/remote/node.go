@@ -10,34 +10,17 @@ import (
 	"rdmacheck/harness/machine/agent"
 )
 
-// Dialer connects to the nodes of one cluster.
-type Dialer struct {
-	Engine Engine
-	Binary *Binary
-	Limits Limits
-}
-
 // Node is a machine.Node in a cluster, reached through one connection.
 type Node struct {
 	*agent.Client
 	link *link
 }
 
-// Dial starts the agent on a node, after sending the binary if the node does not see it.
+// Dial starts an agent on a node.
 func (d Dialer) Dial(ctx context.Context, name string) (*Node, error) {
-	if err := context.Cause(ctx); err != nil {
-		return nil, err
-	}
-	link, err := startLink(d.Engine.Command(name, bootstrap(), d.Limits), d.Binary, d.Limits.Silence)
+	link, err := d.start(ctx, name, agentRole)
 	if err != nil {
 		return nil, err
-	}
-	stop := context.AfterFunc(ctx, func() { link.fail(context.Cause(ctx)) })
-	defer stop()
-	select {
-	case <-link.started:
-	case <-link.broken.Done():
-		return nil, errors.Join(context.Cause(link.broken), link.Close())
 	}
 	client, err := agent.Dial(ctx, link)
 	if err != nil {

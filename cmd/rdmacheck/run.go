@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"rdmacheck/harness/datconf"
 	"rdmacheck/harness/mpi"
 	"rdmacheck/harness/requirement"
 	"rdmacheck/harness/run"
@@ -116,6 +117,11 @@ func (f *runFlags) options() (spec.Options, error) {
 	var err error
 	if options.DatConf, err = readUserFile(f.datConf); err != nil {
 		return options, fmt.Errorf("--dat-conf: %w", err)
+	}
+	if options.DatConf != nil {
+		if err := datconf.Validate(options.DatConf.Content); err != nil {
+			return options, fmt.Errorf("--dat-conf: %s %w", f.datConf, err)
+		}
 	}
 	if options.Policy, err = readUserFile(f.policy); err != nil {
 		return options, fmt.Errorf("--policy: %w", err)

@@ -10,7 +10,7 @@ import (
 
 // Limits on a dat.conf. dapl's own has 80 lines and 6 KiB.
 const (
-	MaxFileSize = 32 << 20
+	MaxFileSize = 64 << 20
 	MaxLines    = 1_000_000
 )
 

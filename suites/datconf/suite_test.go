@@ -1,8 +1,11 @@
 package datconf_test
 
 import (
+	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	. "github.com/onsi/gomega"
@@ -137,4 +140,26 @@ func TestAMissingFileOrAdapterIsNoFault(t *testing.T) {
 	g.Expect(run.Report.Results).To(HaveEach(HaveField("Status", verdict.NotApplicable)))
 	g.Expect(run.Results("datconf.syntax", "")).To(ConsistOf(
 		HaveField("Message", "the stack has no dat.conf"), HaveField("Message", ContainSubstring("no RDMA adapter"))))
+}
+
+func TestParametersThatLintAcceptsAreThoseThatOpen(t *testing.T) {
+	needVM(t)
+	g := NewWithT(t)
+	var file strings.Builder
+	for library, choices := range map[string][]string{
+		datconftest.CMA: {"ib0 0", "ib0 x", "ib0 0 ", "192.0.2.1 0", "rxe0 1", "ib0", "ib0\t0", " ib0 0", " ", "", "lo 0", "127.0.0.1 0"},
+		datconftest.SCM: {"rxe0 1", "rxe0  1", "rxe0 0x1", "rxe0 0", "rxe0 2", "rxe0", "ib0 0", "192.0.2.1 1"},
+	} {
+		for i, params := range choices {
+			fmt.Fprintln(&file, datconftest.Line(fmt.Sprint(library, "-", i), library, params))
+		}
+	}
+	path := filepath.Join(t.TempDir(), "dat.conf")
+	g.Expect(os.WriteFile(path, []byte(file.String()), 0o600)).To(Succeed())
+
+	run := testkit.Run(t, "--on", "soft-roce", "--dat-conf", path, "--only", "dat.open", "--only", "datconf.*-params")
+	linted := statusesOf(run, "datconf.cma-params")
+	maps.Copy(linted, statusesOf(run, "datconf.device-params"))
+	g.Expect(linted).To(And(HaveLen(20), ContainElements(verdict.Pass, verdict.Fail)))
+	g.Expect(statusesOf(run, "dat.open")).To(Equal(linted))
 }

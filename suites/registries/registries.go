@@ -4,7 +4,6 @@ package registries
 
 import (
 	"context"
-	"fmt"
 
 	"rdmacheck/harness/datconf"
 	"rdmacheck/harness/machine"
@@ -59,7 +58,7 @@ func Load(env *spec.Env, options datconf.GenerateOptions) Set {
 	set := Set{Site: datconf.Site{Libraries: datconf.NewLibraries(env.Stack), Hardware: &env.Topology}}
 	switch given := env.Options.DatConf; {
 	case given != nil:
-		set.addGiven(given)
+		set.add(File{Name: given.Path, Content: given.Content})
 	case !set.Site.Libraries.HasUDAPL():
 		set.Gaps = []Gap{{Subject: verdict.Subject{Name: "uDAPL"}, Reason: NoUDAPL}}
 	default:
@@ -80,14 +79,6 @@ func (s Set) ReportGaps(env *spec.Env, requirements ...requirement.Requirement) 
 			env.Check(each, gap.Subject, func(c *spec.Check) { c.Errorf("%s", gap.Reason) })
 		}
 	}
-}
-
-func (s *Set) addGiven(given *spec.UserFile) {
-	if err := datconf.Validate(given.Content); err != nil {
-		s.addGap(given.Path, fmt.Sprintf("%s %v", given.Path, err), true)
-		return
-	}
-	s.add(File{Name: given.Path, Content: given.Content})
 }
 
 func (s *Set) addOwn(env *spec.Env) {

@@ -63,6 +63,7 @@ type linter struct {
 	stoppedAt int             // the line that libdat2 does not get past, or 0
 	lineEnds  lineEndDamage
 	winners   map[datconf.Key]winningEntry
+	symptoms  map[symptom]verdict.Observed
 	first     *firstEntry
 }
 
@@ -70,9 +71,10 @@ type linter struct {
 func Lint(content []byte, site datconf.Site) *Report {
 	file := split(string(content))
 	l := linter{
-		Report:  &Report{file: file, unfaulted: newTally(len(file.lines)), withoutUDAPL: !site.Libraries.HasUDAPL()},
-		site:    site,
-		winners: make(map[datconf.Key]winningEntry, len(content)/usualEntryLength),
+		Report:   &Report{file: file, unfaulted: newTally(len(file.lines)), withoutUDAPL: !site.Libraries.HasUDAPL()},
+		site:     site,
+		symptoms: map[symptom]verdict.Observed{},
+		winners:  make(map[datconf.Key]winningEntry, len(content)/usualEntryLength),
 	}
 	if site.Hardware != nil {
 		l.Usability = &Usability{}

@@ -62,13 +62,28 @@ func (l *linter) judgeSyntax(s statement, actual outcome) {
 	}
 	finding := l.newFinding(&Syntax, s, s.name, s.flaws[0].at)
 	finding.Problem = strings.Join(problems, "; also, ")
-	finding.Observed = verdict.Observed{"cause": s.flaws[0].cause}
-	finding.Observed["libdat2"], finding.Effect = actual.describe(s)
+	var fate string
+	fate, finding.Effect = actual.describe(s)
+	finding.Observed = l.observe(symptom{s.flaws[0].cause, fate})
 	finding.Corrected = s.flaws[len(s.flaws)-1].guess
 	if finding.Repairable = s.understood(); finding.Repairable {
 		finding.Corrected = s.text
 	}
 	l.add(finding)
+}
+
+// symptom is what a syntax finding observes.
+type symptom struct {
+	cause, fate string
+}
+
+// observe lets findings share their facts, which would otherwise be most of
+// the memory that a large, damaged file takes.
+func (l *linter) observe(seen symptom) verdict.Observed {
+	if l.symptoms[seen] == nil {
+		l.symptoms[seen] = verdict.Observed{"cause": seen.cause, "libdat2": seen.fate}
+	}
+	return l.symptoms[seen]
 }
 
 // describe returns a stable word and a sentence for what libdat2 does.

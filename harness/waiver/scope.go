@@ -43,4 +43,3 @@ func (c claim) reaches(place report.Place) bool {
 	onMachine := c.machine == "" || c.machine.Match(place.Machine)
 	return onMachine && (c.node == "" || place.Node == "" || c.node.Match(place.Node))
 }
-

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"rdmacheck/harness/input"
 	"rdmacheck/harness/requirement"
 	"rdmacheck/harness/suggest"
 	"rdmacheck/harness/yamlfile"
@@ -43,31 +44,29 @@ type file struct {
 
 // Load reads a waiver file. Its waivers must be for requirements in the catalogue.
 func Load(path string, catalogue []requirement.Requirement) ([]Waiver, error) {
-	var content file
-	document, err := yamlfile.Load(path, &content)
+	data, err := input.ReadFile(path, yamlfile.MaxBytes)
 	if err != nil {
 		return nil, err
 	}
-	return content.validate(document, catalogue)
+	return Parse(path, data, catalogue)
 }
 
 // Parse is Load for a file that is already in memory.
 func Parse(name string, data []byte, catalogue []requirement.Requirement) ([]Waiver, error) {
 	var content file
 	document, err := yamlfile.Parse(name, data, &content)
-	if err != nil {
+	switch format := document.At("format"); {
+	case content.Format > Format: // It may well have keys that this release does not know.
+		return nil, format.Errorf("this rdmacheck reads waivers of format %d, not %d", Format, content.Format)
+	case err != nil:
 		return nil, err
+	case content.Format != Format:
+		return nil, format.Errorf(`the file must start with "format: %d"`, Format)
 	}
 	return content.validate(document, catalogue)
 }
 
 func (f *file) validate(document yamlfile.Position, catalogue []requirement.Requirement) ([]Waiver, error) {
-	switch format := document.At("format"); {
-	case !format.Exists():
-		return nil, format.Errorf(`the file must start with "format: %d"`, Format)
-	case f.Format != Format:
-		return nil, format.Errorf("this rdmacheck reads waivers of format %d, not %d", Format, f.Format)
-	}
 	var ids []string
 	for _, each := range catalogue {
 		if each.ID != requirement.MachineAvailable.ID {

@@ -17,6 +17,8 @@ import (
 // Library is what programs link against.
 const Library = "libibverbs.so.1"
 
+const defaultHandler = 0 // SIG_DFL
+
 // Role prints a Listing as JSON. The library's own warnings go to standard error.
 var Role = role.Define("verbs-list", func([]string) error {
 	return json.NewEncoder(os.Stdout).Encode(list())
@@ -30,6 +32,13 @@ type Listing struct {
 }
 
 func list() Listing {
+	// A crash in the library must end the process as it would a C program, not as a Go panic.
+	var setHandler func(signal int32, handler uintptr) uintptr
+	purego.RegisterLibFunc(&setHandler, purego.RTLD_DEFAULT, "signal")
+	for _, fault := range []unix.Signal{unix.SIGSEGV, unix.SIGBUS, unix.SIGILL, unix.SIGFPE, unix.SIGABRT, unix.SIGTRAP} {
+		setHandler(int32(fault), defaultHandler)
+	}
+
 	library, err := purego.Dlopen(Library, purego.RTLD_NOW|purego.RTLD_GLOBAL)
 	if err != nil {
 		return Listing{LoadError: err.Error()}

@@ -22,7 +22,7 @@ type ValueChange struct {
 
 // isLimit reports whether more of an observed number is better.
 func isLimit(name string) bool {
-	return name == "advertised" || name == "carried" || strings.HasPrefix(name, "max_")
+	return slices.Contains([]string{"advertised", "measured", "carried"}, name) || strings.HasPrefix(name, "max_")
 }
 
 func compareObserved(before, after verdict.Observed) []ValueChange {

@@ -59,6 +59,7 @@ type entry struct {
 
 type sample struct {
 	Node     string   `json:"node,omitempty"`
+	Peer     string   `json:"peer,omitempty"`
 	Rerun    string   `json:"rerun,omitempty"`
 	Evidence []string `json:"evidence,omitempty"`
 }
@@ -144,7 +145,12 @@ func (b *builder) newEntry(outcome *digest.Outcome) entry {
 		samples = outcome.Results[:min(len(outcome.Results), mostSamples)]
 	}
 	for _, each := range samples {
-		e.Samples = append(e.Samples, sample{Node: plain.Line(each.Node), Rerun: plain.Line(each.Rerun), Evidence: b.embed(each.Evidence)})
+		e.Samples = append(e.Samples, sample{
+			Node:     plain.Line(each.Node),
+			Peer:     plain.Line(each.Peer),
+			Rerun:    plain.Line(each.Rerun),
+			Evidence: b.embed(each.Evidence),
+		})
 	}
 	return e
 }

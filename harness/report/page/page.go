@@ -58,7 +58,10 @@ var looks = [...]look{
 }
 
 // mostFindings are spelt out at the top. The list of results has them all.
-const mostFindings = 12
+const mostFindings = 8
+
+// mostOddities are the smallest sets of nodes that differ from the rest of a fleet.
+const mostOddities = 100
 
 type view struct {
 	*digest.Digest
@@ -69,6 +72,8 @@ type view struct {
 	Shares       []share
 	Problems     []*digest.Finding
 	MoreProblems int
+	MoreOddities int
+	Fleets       []digest.Fleet
 	Grid         grid
 	Tables       []*digest.Table
 	Data         data
@@ -89,6 +94,7 @@ func Write(w io.Writer, d *digest.Digest, evidence report.Evidence, catalogue []
 		Policy: "default-src 'none'; style-src 'unsafe-inline'; img-src data:; script-src 'sha256-" + base64.StdEncoding.EncodeToString(scriptHash[:]) + "'",
 		Style:  template.CSS(style),
 		Script: template.JS(script),
+		Fleets: d.Fleets(),
 		Grid:   newGrid(d, catalogue),
 		Tables: d.Tables(),
 		Data:   newData(d, evidence, catalogue),
@@ -101,6 +107,11 @@ func Write(w io.Writer, d *digest.Digest, evidence report.Evidence, catalogue []
 	findings := d.Findings()
 	v.Problems = digest.Foremost(findings, mostFindings)
 	v.MoreProblems = len(findings) - len(v.Problems)
+	for i := range v.Fleets {
+		oddities := v.Fleets[i].Oddities
+		v.Fleets[i].Oddities = oddities[:min(len(oddities), mostOddities)]
+		v.MoreOddities += max(len(oddities)-mostOddities, 0)
+	}
 	for _, table := range v.Tables {
 		table.Columns = table.Columns[:min(len(table.Columns), mostColumns)]
 	}

@@ -87,7 +87,7 @@ function detailsView(entry) {
   add(requirement.level, requirement.statement);
   add("Source", requirement.source);
   for (const sample of entry.samples) {
-    const on = sample.node ? ` on ${sample.node}` : "";
+    const on = sample.node ? " on " + [sample.node, sample.peer].filter(Boolean).join(" and ") : "";
     const paths = sample.evidence || [];
     if (sample.rerun) add("Rerun" + on, ...commandView(sample.rerun));
     add("Evidence" + on, ...paths.map((path) => evidenceView(path, paths.length === 1 && entry.samples.length === 1)));

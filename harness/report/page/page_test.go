@@ -108,7 +108,10 @@ func TestInABrowser(t *testing.T) {
 	})
 
 	t.Run("finds a node in a large fleet", func(t *testing.T) {
-		b := show(t, browser, rt.Fleet(2000), nil)
+		fleet := rt.Fleet(2000)
+		fleet.Machines[0].Nodes[6].Kernel = "5.10.0"
+		b := show(t, browser, fleet, nil)
+		b.texts("#nodes td").Should(HaveExactElements("n00007", HavePrefix("kernel: 5.10.0")))
 		b.texts(".node-map .fail").Should(HaveLen(4))
 		b.texts("#shown").Should(HaveExactElements(HavePrefix("100,000 results")))
 

@@ -72,11 +72,11 @@ func (p *publisher) close() {
 // even when the report cannot be written.
 func (p *publisher) publish(stdout io.Writer, whole *report.Report, evidence report.Evidence) error {
 	waiver.Apply(whole, p.waivers)
-	folded := digest.New(whole)
+	folded := digest.New(whole, suites.Catalogue())
 	options := summary.Options{Screen: summary.ScreenOf(stdout), Verbose: p.verbose, Notes: p.notes}
 	var err error
 	if p.folder != nil {
-		if err = p.folder.Write(folded, evidence, suites.Catalogue()); err == nil {
+		if err = p.folder.Write(folded, evidence); err == nil {
 			options.Page = p.folder.Page()
 		}
 	}

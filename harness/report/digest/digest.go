@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"rdmacheck/harness/report"
+	"rdmacheck/harness/requirement"
 	"rdmacheck/harness/verdict"
 )
 
@@ -18,6 +19,9 @@ type Digest struct {
 	Machines []*Machine
 	// Checks is in the order of the report's results.
 	Checks []*Check
+
+	catalogue []requirement.Requirement
+	rank      map[string]int
 }
 
 // Machine is a machine of the report with the sum of its results.
@@ -64,13 +68,17 @@ func (o *Outcome) Nodes() []string {
 	return nodes
 }
 
-// New digests a report, which must not change afterwards.
-func New(r *report.Report) *Digest {
+// New digests a report, which must not change afterwards. The catalogue need
+// not have all its requirements, since another release may have written it.
+func New(r *report.Report, catalogue []requirement.Requirement) *Digest {
 	f := folder{
-		digest:   &Digest{Report: r, Exit: r.ExitStatus()},
+		digest:   &Digest{Report: r, Exit: r.ExitStatus(), catalogue: catalogue, rank: map[string]int{}},
 		machines: map[string]*Machine{},
 		checks:   map[checkKey]*Check{},
 		outcomes: map[outcomeKey]*Outcome{},
+	}
+	for i, each := range catalogue {
+		f.digest.rank[each.ID] = i + 1
 	}
 	for _, m := range r.Machines {
 		f.machine(m.Name).Machine = m
@@ -84,6 +92,21 @@ func New(r *report.Report) *Digest {
 		})
 	}
 	return f.digest
+}
+
+// Requirement returns what the catalogue has on a result's requirement.
+func (d *Digest) Requirement(result *verdict.Result) requirement.Requirement {
+	described := requirement.Requirement{ID: result.Requirement}
+	if rank, known := d.rank[result.Requirement]; known {
+		described = d.catalogue[rank-1]
+	}
+	described.Level = result.Level
+	return described
+}
+
+// CompareIDs orders requirements as the catalogue does, with causes before their effects.
+func (d *Digest) CompareIDs(a, b string) int {
+	return cmp.Or(cmp.Compare(d.rank[a], d.rank[b]), cmp.Compare(a, b))
 }
 
 type folder struct {

@@ -18,8 +18,9 @@ type Finding struct {
 	Sample  *verdict.Result
 	Results int
 
-	subjects, nodes Names
-	machines        []*Machine
+	// labels name the subjects with their cases and lines.
+	subjects, labels, nodes Names
+	machines                []*Machine
 }
 
 // Findings lists the problems, worst first, and each requirement's together.
@@ -45,24 +46,27 @@ func (d *Digest) Findings() []*Finding {
 		}
 	}
 	slices.SortStableFunc(findings, func(a, b *Finding) int {
-		return cmp.Or(cmp.Compare(a.Grade, b.Grade), cmp.Compare(a.Sample.Requirement, b.Sample.Requirement))
+		return cmp.Or(cmp.Compare(a.Grade, b.Grade), d.CompareIDs(a.Sample.Requirement, b.Sample.Requirement))
 	})
 	return findings
 }
 
+// Resembles reports whether two findings have the same grade and requirement.
+func (f *Finding) Resembles(other *Finding) bool {
+	return f.Grade == other.Grade && f.Sample.Requirement == other.Sample.Requirement
+}
+
 // Foremost chooses at most n findings, keeping their order. It takes one of every
-// requirement before a second of any, and warnings only after all else.
+// requirement before a second of any.
 func Foremost(findings []*Finding, n int) []*Finding {
 	if len(findings) <= n {
 		return findings
 	}
 	turns, order := make([]int, len(findings)), make([]int, len(findings))
-	taken := map[string]int{}
 	for i, finding := range findings {
-		order[i], turns[i] = i, taken[finding.Sample.Requirement]
-		taken[finding.Sample.Requirement]++
-		if finding.Grade == Warned {
-			turns[i] += len(findings)
+		order[i] = i
+		if i > 0 && finding.Resembles(findings[i-1]) {
+			turns[i] = turns[i-1] + 1
 		}
 	}
 	slices.SortFunc(order, func(a, b int) int { return cmp.Or(turns[a]-turns[b], a-b) })
@@ -76,7 +80,8 @@ func Foremost(findings []*Finding, n int) []*Finding {
 
 func (f *Finding) add(m *Machine, outcome *Outcome) {
 	f.Results += len(outcome.Results)
-	f.subjects.Add(SubjectLabel(outcome.Sample().Subject))
+	f.subjects.Add(outcome.Sample().Name)
+	f.labels.Add(SubjectLabel(outcome.Sample().Subject))
 	nodes := outcome.Nodes()
 	f.nodes.Add(nodes...)
 	// A report's results come machine by machine.
@@ -106,7 +111,11 @@ func (f *Finding) Where() string {
 			places = append(places, fmt.Sprintf("%s (%s)", names.Few(3), fidelity))
 		}
 	}
-	return strings.TrimSpace(f.subjects.Few(3) + " on " + strings.Join(places, "; "))
+	subjects := &f.labels
+	if subjects.Len() > 2 {
+		subjects = &f.subjects
+	}
+	return strings.TrimSpace(subjects.Few(3) + " on " + strings.Join(places, "; "))
 }
 
 // SubjectLabel names a subject with its case, and its line if a file has it.

@@ -14,7 +14,6 @@ import (
 	"rdmacheck/harness/report/junit"
 	"rdmacheck/harness/report/outdir"
 	"rdmacheck/harness/report/page"
-	"rdmacheck/harness/requirement"
 )
 
 const (
@@ -40,9 +39,8 @@ func Open(path string) (*Folder, error) {
 // Page is the path of index.html.
 func (f *Folder) Page() string { return filepath.Join(f.path, pageName) }
 
-// Write replaces the folder's report. The catalogue supplies the page with the
-// requirements' statements.
-func (f *Folder) Write(d *digest.Digest, evidence report.Evidence, catalogue []requirement.Requirement) error {
+// Write replaces the folder's report.
+func (f *Folder) Write(d *digest.Digest, evidence report.Evidence) error {
 	return f.Replace(func(batch *outdir.Batch) error {
 		// The evidence comes first, so that it is in place before anything names it.
 		for _, name := range slices.Sorted(maps.Keys(evidence)) {
@@ -58,7 +56,7 @@ func (f *Folder) Write(d *digest.Digest, evidence report.Evidence, catalogue []r
 		for name, write := range map[string]func(io.Writer) error{
 			report.FileName: d.Report.WriteJSON,
 			junitName:       func(w io.Writer) error { return junit.Write(w, d) },
-			pageName:        func(w io.Writer) error { return page.Write(w, d, evidence, catalogue) },
+			pageName:        func(w io.Writer) error { return page.Write(w, d, evidence) },
 		} {
 			writers.Go(func() error { return batch.Add(name, write) })
 		}

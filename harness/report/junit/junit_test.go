@@ -15,7 +15,7 @@ import (
 
 func roundTrip(g Gomega, r *report.Report) document {
 	var written bytes.Buffer
-	g.Expect(Write(&written, digest.New(r))).To(Succeed())
+	g.Expect(Write(&written, digest.New(r, nil))).To(Succeed())
 	var read document
 	g.Expect(xml.Unmarshal(written.Bytes(), &read)).To(Succeed())
 	return read

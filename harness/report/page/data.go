@@ -72,7 +72,7 @@ type builder struct {
 	nodeIndex    []map[string]int
 }
 
-func newData(d *digest.Digest, evidence report.Evidence, catalogue []requirement.Requirement) data {
+func newData(d *digest.Digest, evidence report.Evidence) data {
 	b := builder{
 		data: data{
 			Looks:        looks[:],
@@ -92,7 +92,9 @@ func newData(d *digest.Digest, evidence report.Evidence, catalogue []requirement
 	for _, check := range d.Checks {
 		outcomes = append(outcomes, check.Outcomes...)
 	}
-	slices.SortStableFunc(outcomes, func(a, b *digest.Outcome) int { return cmp.Compare(a.Grade, b.Grade) })
+	slices.SortStableFunc(outcomes, func(a, b *digest.Outcome) int {
+		return cmp.Or(cmp.Compare(a.Grade, b.Grade), d.CompareIDs(a.Sample().Requirement, b.Sample().Requirement))
+	})
 	for _, outcome := range outcomes {
 		if len(b.Entries) == mostEntries {
 			b.Omitted += len(outcome.Results)
@@ -101,7 +103,7 @@ func newData(d *digest.Digest, evidence report.Evidence, catalogue []requirement
 		added := b.newEntry(outcome)
 		b.Entries = append(b.Entries, added)
 		if _, known := b.Requirements[added.Requirement]; !known {
-			b.Requirements[added.Requirement] = describe(added.Requirement, outcome.Sample().Level, catalogue)
+			b.Requirements[added.Requirement] = d.Requirement(outcome.Sample())
 		}
 	}
 	return b.data

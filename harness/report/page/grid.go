@@ -45,7 +45,7 @@ func (c gridCell) Worst() digest.Grade { return c.Counts.Worst() }
 // WorstCount is how many results have that grade.
 func (c gridCell) WorstCount() int { return c.Counts[c.Worst()] }
 
-func newGrid(d *digest.Digest, catalogue []requirement.Requirement) grid {
+func newGrid(d *digest.Digest) grid {
 	g := grid{Columns: chooseColumns(d.Machines)}
 	g.Omitted = len(d.Machines) - len(g.Columns)
 	column := map[*digest.Machine]int{}
@@ -65,13 +65,13 @@ func newGrid(d *digest.Digest, catalogue []requirement.Requirement) grid {
 		}
 		sample := check.Outcomes[0].Sample()
 		if _, started := rows[sample.Requirement]; !started {
-			rows[sample.Requirement] = g.newRow(describe(sample.Requirement, sample.Level, catalogue))
+			rows[sample.Requirement] = g.newRow(d.Requirement(sample))
 		}
 		for _, outcome := range check.Outcomes {
 			rows[sample.Requirement].Cells[i].Counts[outcome.Grade] += len(outcome.Results)
 		}
 	}
-	for i, id := range slices.Sorted(maps.Keys(rows)) {
+	for i, id := range slices.SortedFunc(maps.Keys(rows), d.CompareIDs) {
 		row := rows[id]
 		row.StartsSuite = i > 0 && row.Suite() != g.Rows[i-1].Suite()
 		g.Rows = append(g.Rows, row)
@@ -97,14 +97,4 @@ func chooseColumns(machines []*digest.Machine) []*digest.Machine {
 	rank := map[machine.Fidelity]int{machine.Emulated: 1, machine.Simulated: 2}
 	slices.SortStableFunc(columns, func(a, b *digest.Machine) int { return rank[a.Fidelity] - rank[b.Fidelity] })
 	return columns
-}
-
-// describe allows for a report from a release with other requirements.
-func describe(id string, level requirement.Level, catalogue []requirement.Requirement) requirement.Requirement {
-	described := requirement.Requirement{ID: id}
-	if i := slices.IndexFunc(catalogue, func(r requirement.Requirement) bool { return r.ID == id }); i >= 0 {
-		described = catalogue[i]
-	}
-	described.Level = level
-	return described
 }

@@ -18,7 +18,6 @@ import (
 	"rdmacheck/harness/report"
 	"rdmacheck/harness/report/digest"
 	"rdmacheck/harness/report/plain"
-	"rdmacheck/harness/requirement"
 )
 
 var (
@@ -60,9 +59,6 @@ var looks = [...]look{
 // mostFindings are spelt out at the top. The list of results has them all.
 const mostFindings = 8
 
-// mostOddities are the smallest sets of nodes that differ from the rest of a fleet.
-const mostOddities = 100
-
 type view struct {
 	*digest.Digest
 	Policy string
@@ -72,7 +68,6 @@ type view struct {
 	Shares       []share
 	Problems     []*digest.Finding
 	MoreProblems int
-	MoreOddities int
 	Fleets       []digest.Fleet
 	Grid         grid
 	Tables       []*digest.Table
@@ -85,8 +80,8 @@ type share struct {
 	Results int
 }
 
-// Write writes the page. The catalogue supplies the requirements' statements.
-func Write(w io.Writer, d *digest.Digest, evidence report.Evidence, catalogue []requirement.Requirement) error {
+// Write writes the page.
+func Write(w io.Writer, d *digest.Digest, evidence report.Evidence) error {
 	scriptHash := sha256.Sum256([]byte(script))
 	v := view{
 		Digest: d,
@@ -95,9 +90,9 @@ func Write(w io.Writer, d *digest.Digest, evidence report.Evidence, catalogue []
 		Style:  template.CSS(style),
 		Script: template.JS(script),
 		Fleets: d.Fleets(),
-		Grid:   newGrid(d, catalogue),
+		Grid:   newGrid(d),
 		Tables: d.Tables(),
-		Data:   newData(d, evidence, catalogue),
+		Data:   newData(d, evidence),
 	}
 	for grade, results := range d.Counts {
 		if results > 0 {
@@ -107,11 +102,6 @@ func Write(w io.Writer, d *digest.Digest, evidence report.Evidence, catalogue []
 	findings := d.Findings()
 	v.Problems = digest.Foremost(findings, mostFindings)
 	v.MoreProblems = len(findings) - len(v.Problems)
-	for i := range v.Fleets {
-		oddities := v.Fleets[i].Oddities
-		v.Fleets[i].Oddities = oddities[:min(len(oddities), mostOddities)]
-		v.MoreOddities += max(len(oddities)-mostOddities, 0)
-	}
 	for _, table := range v.Tables {
 		table.Columns = table.Columns[:min(len(table.Columns), mostColumns)]
 	}

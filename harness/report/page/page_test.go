@@ -49,7 +49,7 @@ func show(t *testing.T, ctx context.Context, r *report.Report, evidence report.E
 	shown := tab{NewWithT(t), ctx}
 	var html bytes.Buffer
 	catalogue := []requirement.Requirement{{ID: "dat.open", Statement: "An entry opens."}}
-	shown.Expect(page.Write(&html, digest.New(r), evidence, catalogue)).To(Succeed())
+	shown.Expect(page.Write(&html, digest.New(r, catalogue), evidence)).To(Succeed())
 	path := filepath.Join(t.TempDir(), "index.html")
 	shown.Expect(os.WriteFile(path, html.Bytes(), 0o600)).To(Succeed())
 	shown.do(chromedp.Navigate("file://" + path))

@@ -99,7 +99,7 @@ func (s summary) notApplicable(rows int) []line {
 // passes fills what room is left, and only if every requirement fits.
 func (s summary) passes(rows int) []line {
 	passed := s.groups(digest.Passed, requirementOf)
-	slices.SortFunc(passed, func(a, b *group) int { return cmp.Compare(a.name, b.name) })
+	slices.SortFunc(passed, func(a, b *group) int { return s.CompareIDs(a.name, b.name) })
 	var cells [][]string
 	for _, each := range passed {
 		cells = append(cells, []string{each.name, each.describePass()})

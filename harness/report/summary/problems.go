@@ -30,42 +30,70 @@ func tagged(grade digest.Grade, format string, args ...any) line {
 	return l
 }
 
-// problems gives up the rerun commands before it gives up any finding.
+// problems gives up the rerun commands first, then the findings that repeat a
+// requirement, then the remedies. Naming every requirement matters most.
 func (s summary) problems(rows int) []line {
-	findings := s.Findings()
+	findings := s.findings
+	if len(findings) == 0 {
+		return nil
+	}
+	fits := func(lines []line) bool { return s.Screen.height(lines) <= rows }
 	if len(findings) <= rows {
 		for _, reruns := range []bool{true, false} {
-			if lines := s.describe(findings, reruns); s.Screen.height(lines) <= rows {
+			if lines := s.describe(findings, reruns); fits(lines) {
 				return lines
 			}
 		}
 	}
-	return s.someProblems(findings, rows)
+
+	leaders := slices.CompactFunc(slices.Clone(findings), (*digest.Finding).Resembles)
+	// layout spells out some findings, gives others a row each, and counts the rest.
+	layout := func(spelt, listed []*digest.Finding) []line {
+		lines := s.describe(spelt, false)
+		for _, finding := range listed {
+			result := finding.Sample
+			lines = append(lines, s.brief(tagged(finding.Grade, "%s  %s: %s", result.Requirement, result.Name, result.Message)))
+		}
+		return append(lines, s.tally(findings, slices.Concat(spelt, listed))...)
+	}
+	// most finds the largest layout from least to limit that fits, or the least.
+	most := func(least, limit int, lay func(n int) []line) []line {
+		return lay(least + sort.Search(min(limit, rows)-least, func(n int) bool { return !fits(lay(least + n + 1)) }))
+	}
+	switch {
+	case fits(layout(leaders, nil)):
+		return most(len(leaders), len(findings), func(n int) []line { return layout(digest.Foremost(findings, n), nil) })
+	case fits(layout(leaders[:1], leaders[1:])):
+		return most(1, len(leaders), func(n int) []line { return layout(leaders[:n], leaders[n:]) })
+	default:
+		return most(1, len(leaders), func(n int) []line { return layout(leaders[:1], leaders[1:n]) })
+	}
 }
 
-// someProblems shows as many findings as fit, and counts the rest.
-func (s summary) someProblems(findings []*digest.Finding, rows int) []line {
-	const tallyRows = 2
-	tooMany := func(n int) bool {
-		return s.Screen.height(s.describe(digest.Foremost(findings, n+1), false)) > rows-tallyRows
+// tally counts the findings that are not shown.
+func (s summary) tally(findings, shown []*digest.Finding) []line {
+	var named, unnamed digest.Names
+	for _, finding := range shown {
+		named.Add(finding.Sample.Requirement)
 	}
-	shown := digest.Foremost(findings, max(1, sort.Search(min(len(findings), rows), tooMany)))
-	lines := s.describe(shown, false)
-
-	var requirements digest.Names
 	var hidden digest.Counts
 	for _, finding := range findings {
-		if !slices.Contains(shown, finding) {
-			requirements.Add(finding.Sample.Requirement)
-			hidden[finding.Grade] += finding.Results
+		if slices.Contains(shown, finding) {
+			continue
+		}
+		hidden[finding.Grade] += finding.Results
+		if !slices.Contains(named.All(), finding.Sample.Requirement) {
+			unnamed.Add(finding.Sample.Requirement)
 		}
 	}
-	if hidden.Total() == 0 {
-		return lines
+	text := "--verbose shows every remedy"
+	if hidden.Total() > 0 {
+		text = "--verbose shows the rest: " + hidden.String()
 	}
-	tally := tagged(hidden.Worst(), "... and %s more (--verbose shows all): %s", &hidden, requirements.Few(8))
-	tally.most = tallyRows*(s.Screen.Columns-len(indent)) - 20
-	return append(lines, tally)
+	if unnamed.Len() > 0 {
+		text += ", in " + unnamed.Few(3)
+	}
+	return []line{s.brief(line{head: "...    ", colour: bold, text: text})}
 }
 
 // describe prints a remedy or a rerun command once for the findings in a row that share it.

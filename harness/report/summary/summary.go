@@ -24,9 +24,6 @@ type Options struct {
 	Notes []string
 }
 
-// contextRows are kept for the other sections however many problems there are.
-const contextRows = 6
-
 // Write prints the summary.
 func Write(w io.Writer, d *digest.Digest, options Options) error {
 	s := summary{Digest: d, Options: options}
@@ -48,13 +45,18 @@ func Write(w io.Writer, d *digest.Digest, options Options) error {
 		return append(lines, line{})
 	}
 
-	// Sections get room in the order of their importance, not of their appearance.
+	// The short sections take their rows first, and fewer when there is much to report.
+	s.findings = d.Findings()
+	short := 5
+	if len(s.findings) > room/10 {
+		short = max(room/12, 1)
+	}
 	unmet := fit(s.unmet, 6)
 	fleets := fit(s.fleets, room/3)
-	problems := fit(s.problems, room-contextRows)
-	waived := fit(s.waived, 3)
-	notApplicable := fit(s.notApplicable, 4)
-	machines := fit(s.machines, 5)
+	waived := fit(s.waived, short)
+	notApplicable := fit(s.notApplicable, short)
+	machines := fit(s.machines, short)
+	problems := fit(s.problems, room-s.Screen.height(s.tables(room/5))-2)
 	tables := fit(s.tables, room)
 	passes := fit(s.passes, room)
 	return s.Screen.print(w, slices.Concat(fleets, problems, unmet, waived, passes, notApplicable, tables, machines, closing))
@@ -63,6 +65,7 @@ func Write(w io.Writer, d *digest.Digest, options Options) error {
 type summary struct {
 	*digest.Digest
 	Options
+	findings []*digest.Finding
 }
 
 func (s summary) closing() []line {

@@ -15,7 +15,7 @@ import (
 
 func render(g Gomega, r *report.Report, options Options) string {
 	var out strings.Builder
-	g.Expect(Write(&out, digest.New(r), options)).To(Succeed())
+	g.Expect(Write(&out, digest.New(r, nil), options)).To(Succeed())
 	return out.String()
 }
 
@@ -89,6 +89,20 @@ func TestFitsTheScreenAndCountsWhatItLeavesOut(t *testing.T) {
 	}
 	everything := render(g, troubled(), Options{Screen: Log, Verbose: true})
 	g.Expect(strings.Count(everything, "FAIL   check.fail")).To(Equal(30))
+}
+
+func TestNamesEveryFailedRequirementBeforeGivingEveryRemedy(t *testing.T) {
+	g := NewWithT(t)
+	var results []verdict.Result
+	for i := range 20 {
+		result := rt.Result(fmt.Sprintf("check.%02d", i), "a", verdict.Fail, rt.Saying("is wrong."))
+		result.Remedy = "Mend it."
+		results = append(results, result)
+	}
+	text := render(g, rt.Report(results...), Options{Screen: Log})
+	g.Expect(strings.Count(text, "FAIL   check.")).To(Equal(20))
+	g.Expect(text).To(ContainSubstring("fix:   Mend it."))
+	g.Expect(strings.Count(text, "\n")).To(BeNumerically("<=", Log.Rows))
 }
 
 func TestSaysWhatToTryWhenNothingApplied(t *testing.T) {

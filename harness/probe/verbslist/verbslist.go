@@ -50,7 +50,7 @@ func list() Listing {
 	)
 	purego.RegisterLibFunc(&getDeviceList, library, "ibv_get_device_list")
 	purego.RegisterLibFunc(&getDeviceName, library, "ibv_get_device_name")
-	purego.RegisterLibFunc(&errnoLocation, library, "__errno_location")
+	purego.RegisterLibFunc(&errnoLocation, purego.RTLD_DEFAULT, "__errno_location")
 
 	runtime.LockOSThread() // errno belongs to a thread.
 	errno := errnoLocation()

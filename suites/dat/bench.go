@@ -64,10 +64,10 @@ func (b *bench) retire() {
 	}
 }
 
-// advertised is the provider's max_private_data_size.
-func (b *bench) advertised() int {
+// limit is the provider's max_private_data_size, within reason.
+func (b *bench) limit() int {
 	description, _ := b.found[queried.experiment].seen.(probe.Description)
-	return int(description.Provider.MaxPrivateData)
+	return min(max(0, int(description.Provider.MaxPrivateData)), largestPrivateData)
 }
 
 // sized is the bench's job with a size of private data.

@@ -69,5 +69,5 @@ func closeRules() []rule {
 
 // closing plays a scenario where nothing else holds the adapter open.
 func closing[T any](scenario probe.Scenario[T]) trial[T] {
-	return playing(closes, dataPath|objects, scenario)
+	return playing(apart, dataPath|objects, scenario)
 }

@@ -60,7 +60,7 @@ func evdRules() []rule {
 			ID: "dat.evd.resize-keeps-events", Level: requirement.Should,
 			Statement: "Enlarging a queue drops none of its events.",
 			Source:    manPage("dat_evd_resize", "DESCRIPTION"),
-		}, locally(probe.Resize), func(c *spec.Check, queues [4]probe.Disturbed) {
+		}, playing(apart, dataPath|objects, probe.Resize), func(c *spec.Check, queues [4]probe.Disturbed) {
 			for _, seen := range queues {
 				expectReturn(c, "dat_evd_resize", seen.Return, libdat.Success)
 				expectAllInOrder(c, "after dat_evd_resize", seen.Left)

@@ -26,7 +26,7 @@ func faultRules() []rule {
 			ID: "dat.fault.low-memlock", Level: requirement.Must, Source: ownRule,
 			Statement: "With 64 KiB of locked memory, the provider works or fails cleanly and promptly.",
 			Remedy:    "This is for the provider's maintainers to mend. Until then, keep the locked-memory limit high: see fabric.memlock.",
-		}, playing(closes, dataPath|consent, probe.WithLowMemlock), expectCleanEnd),
+		}, playing(apart, dataPath|consent, probe.WithLowMemlock), expectCleanEnd),
 
 		judged(requirement.Requirement{
 			ID: "dat.fault.no-permission", Level: requirement.Must, Source: ownRule,

@@ -29,7 +29,7 @@ var minimumPrivateData = requirement.Requirement{
 
 // carriedInFull sends the advertised size once, so that advice rests on a measurement.
 var carriedInFull = newTrial(basics, canConnect, func(b *bench) (probe.Delivery, *probe.Trouble) {
-	return play(b, probe.OnConnect.Send, b.sized(min(max(0, b.advertised()), largestPrivateData)))
+	return play(b, probe.OnConnect.Send, b.sized(b.limit()))
 })
 
 func minimumRule() rule {

@@ -90,13 +90,13 @@ func oneByteTooMany(b *bench) ([]probe.Call, *probe.Trouble) {
 
 // oversizes are just past the limit, and on both sides of where a length that is kept in one byte wraps.
 func (b *bench) oversizes() []int {
-	limit := min(max(0, b.advertised()), largestPrivateData)
+	limit := b.limit()
 	sizes := []int{limit + 1, max(128, limit+2), 255, 256, max(300, 2*limit)}
 	slices.Sort(sizes)
 	return slices.DeleteFunc(slices.Compact(sizes), func(size int) bool { return size <= limit })
 }
 
-// overloading is the fate of each oversize that was tried.
+// overloading is the fate of each oversize. None is tried unless the advertised size arrives.
 type overloading struct {
 	advertised int
 	measured   int // the size up to which everything that was tried arrived intact
@@ -105,7 +105,10 @@ type overloading struct {
 }
 
 func overloadEach(b *bench, carrier probe.Carrier) overloading {
-	seen := overloading{advertised: b.advertised(), measured: b.advertised()}
+	seen := overloading{advertised: b.limit(), measured: b.limit()}
+	if largest, trouble := play(b, carrier.Send, b.sized(b.limit())); trouble != nil || !largest.Intact() {
+		return seen
+	}
 	tooLarge := 0
 	for _, size := range b.oversizes() {
 		delivery, trouble := overload(b, carrier, size)
@@ -141,6 +144,9 @@ func overloadRule(r requirement.Requirement, carrier probe.Carrier) rule {
 		return seen, nil
 	})
 	return judgedFor(r, overloaded, func(c *spec.Check, p *provider, seen overloading) {
+		if len(seen.sizes) == 0 {
+			c.NotApplicablef("%s does not carry even the advertised %d bytes", carrier.Function, seen.advertised)
+		}
 		fates := map[string]string{}
 		var harms []string
 		for i, size := range seen.sizes {

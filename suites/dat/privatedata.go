@@ -63,7 +63,7 @@ func privateDataRules() []rule {
 
 func withSomeData[T any](scenario probe.Scenario[T]) trial[T] {
 	return newTrial(privateData, canConnect, func(b *bench) (T, *probe.Trouble) {
-		return play(b, scenario, b.sized(min(16, max(0, b.advertised()))))
+		return play(b, scenario, b.sized(min(16, b.limit())))
 	})
 }
 
@@ -75,7 +75,7 @@ type sweep struct {
 
 func sweepRule(r requirement.Requirement, carrier probe.Carrier) rule {
 	swept := newTrial(privateData, canConnect, func(b *bench) (sweep, *probe.Trouble) {
-		seen := sweep{advertised: min(b.advertised(), largestPrivateData)}
+		seen := sweep{advertised: b.limit()}
 		var trouble *probe.Trouble
 		seen.deliveries, trouble = play(b, carrier.Sweep, b.sized(min(seen.advertised, sweepLimit)))
 		if trouble == nil && len(seen.deliveries) == sweepLimit && seen.advertised > sweepLimit {

@@ -48,7 +48,7 @@ type lane string
 const (
 	basics      lane = "basics" // what the other lanes depend on
 	calls       lane = "calls"
-	closes      lane = "closes"
+	apart       lane = "apart" // what needs or spoils a process of its own
 	privateData lane = "private data"
 	faults      lane = "faults" // on a spare machine
 )

@@ -86,6 +86,8 @@ var CloseRepeatedly = define("close-repeatedly", Alone, func(s *session) (seen [
 })
 
 func countEntries(dir string) int {
+	readingProc.Lock()
+	defer readingProc.Unlock()
 	entries, err := os.ReadDir(dir)
 	check(err)
 	return len(entries)

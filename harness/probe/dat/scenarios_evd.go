@@ -112,7 +112,7 @@ var Flood = define("flood", 0, func(s *session) Disturbed {
 
 // Resize enlarges queues that hold three events each. There are several, so
 // that they cannot all have room to grow where they are.
-var Resize = define("resize", 0, func(s *session) (seen [4]Disturbed) {
+var Resize = define("resize", Spoils, func(s *session) (seen [4]Disturbed) {
 	var queues [len(seen)]softwareQueue
 	for i := range queues {
 		queues[i] = s.newQueue(3)

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"os"
+	"sync"
 	"sync/atomic"
 	"time"
 )
@@ -48,9 +49,14 @@ func (w *watchdog) watch(thread int, hung func(Trouble)) {
 	}
 }
 
+// readingProc keeps the descriptor that asleep opens out of counts of descriptors.
+var readingProc sync.Mutex
+
 // asleep reports whether a thread of this process waits to be woken, as opposed
 // to running, waiting for a processor or waiting for a disk.
 func asleep(thread int) bool {
+	readingProc.Lock()
+	defer readingProc.Unlock()
 	stat, err := os.ReadFile(fmt.Sprintf("/proc/self/task/%d/stat", thread))
 	afterName := stat[bytes.LastIndexByte(stat, ')')+1:]
 	return err == nil && bytes.HasPrefix(afterName, []byte(" S"))

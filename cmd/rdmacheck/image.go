@@ -13,6 +13,7 @@ import (
 
 	"rdmacheck/containers"
 	"rdmacheck/fixtures"
+	"rdmacheck/harness/fleet"
 	"rdmacheck/harness/machine"
 	"rdmacheck/harness/run"
 )
@@ -38,7 +39,7 @@ func (f *stackFlags) imageSite(ctx context.Context) (*containers.Site, error) {
 func (f *stackFlags) preparedImageSite(ctx context.Context, machines []string) (run.Site, error) {
 	var blueprints []machine.Blueprint
 	for _, name := range machines {
-		if engine, _, _ := strings.Cut(name, ":"); engine == "ssh" || engine == "slurm" {
+		if fleet.Named(name) {
 			return nil, fmt.Errorf("%s cannot use %s, which exists only here; use a stack that the nodes can read", name, f.name)
 		}
 		blueprint, err := fixtures.Blueprint(name)

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 	"sync"
 
@@ -123,17 +122,12 @@ func (s *survey) launchPair(ctx context.Context, first, second *member, evidence
 	label := first.name + " with " + second.name + " "
 	var results []verdict.Result
 	request := run.Request{Machine: machineName, Stack: first.software, Options: s.paired}
-	run.Launch(ctx, first, request, func(happened event.Event) {
-		happened = s.prefix.restore(happened, first.software.Prefix)
+	s.launch(ctx, first, request, func(happened event.Event) {
 		if transcript := happened.Evidence; transcript != nil {
 			transcript.Name = label + transcript.Name
 			evidence.Store(transcript.Name, transcript)
 		}
-		for _, result := range []*verdict.Result{happened.Result, happened.Extra} {
-			if result == nil {
-				continue
-			}
-			result.Evidence = slices.Clone(result.Evidence)
+		if result := resultOf(happened); result != nil {
 			for i := range result.Evidence {
 				result.Evidence[i] = label + result.Evidence[i]
 			}

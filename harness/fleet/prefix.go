@@ -14,7 +14,6 @@ import (
 	"sync"
 	"syscall"
 
-	"rdmacheck/harness/event"
 	"rdmacheck/harness/machine"
 	"rdmacheck/harness/role"
 	"rdmacheck/harness/verdict"
@@ -96,25 +95,19 @@ func (p *prefix) variablesAt(copied string) []string {
 
 // restore puts the user's path in place of that of a node's copy, so that nodes
 // can be compared. Transcripts keep what really ran.
-func (p *prefix) restore(happened event.Event, copied string) event.Event {
+func (p *prefix) restore(result *verdict.Result, copied string) {
 	if p == nil || copied == p.dir {
-		return happened
+		return
 	}
 	paths := strings.NewReplacer(copied, p.dir)
-	for _, result := range []*verdict.Result{happened.Result, happened.Extra} {
-		if result == nil {
-			continue
-		}
-		for _, text := range []*string{&result.Name, &result.File, &result.Message, &result.Remedy} {
-			*text = paths.Replace(*text)
-		}
-		for name, value := range result.Observed {
-			if text, isText := value.(string); isText {
-				result.Observed[name] = paths.Replace(text)
-			}
+	for _, text := range []*string{&result.Name, &result.File, &result.Message, &result.Remedy} {
+		*text = paths.Replace(*text)
+	}
+	for name, value := range result.Observed {
+		if text, isText := value.(string); isText {
+			result.Observed[name] = paths.Replace(text)
 		}
 	}
-	return happened
 }
 
 // listing sums up the names, owners, sizes and times of a folder's files.

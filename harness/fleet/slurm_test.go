@@ -1,6 +1,8 @@
 package fleet_test
 
 import (
+	"fmt"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -25,7 +27,7 @@ func runUnder(t *testing.T, cluster *fleettest.Slurm, launcher []string, flags .
 func TestSlurm(t *testing.T) {
 	testkit.Slow(t)
 	t.Parallel()
-	cluster := fleettest.NewSlurm(t,
+	cluster := fleettest.NewSlurm(t, "",
 		fleettest.SlurmNode{Name: "n1"},
 		fleettest.SlurmNode{Name: "n2", Setup: hide(filepath.Dir(testkit.Binary(t)))},
 		// Only Slurm's own daemons, which talk to the controller, can reach this node.
@@ -80,4 +82,30 @@ func TestSlurm(t *testing.T) {
 			}
 		}
 	})
+}
+
+func TestPrologRecipeDrainsOnlyAFaultyNode(t *testing.T) {
+	testkit.Slow(t)
+	t.Parallel()
+	g := NewWithT(t)
+	logs := t.TempDir()
+	// The node's rdmacheck sees a simulated adapter. Its timeout waits however
+	// busy the tests are, and its logger writes to a file.
+	node := func(name, profile string) fleettest.SlurmNode {
+		return fleettest.SlurmNode{Name: name, Setup: fmt.Sprintf(`mount -t tmpfs none /usr/local/bin
+			printf '#!/bin/sh\nexec %[1]s exec --on %[2]s -- %[1]s "$@"\n' >/usr/local/bin/rdmacheck
+			printf '#!/bin/sh\nshift; exec "$@"\n' >/usr/local/bin/timeout
+			printf '#!/bin/sh\ncat >%[3]s\n' >/usr/local/bin/logger
+			chmod 755 /usr/local/bin/*`, testkit.Binary(t), profile, filepath.Join(logs, name))}
+	}
+	cluster := fleettest.NewSlurm(t, "Prolog="+filepath.Join(testkit.Root(t), "docs/recipes/slurm-prolog.sh"),
+		node("sound", soundNode), node("bare", "sim:none"), node("faulty", soundNode+"+no-sm"))
+
+	g.Expect(cluster.Command("srun", "--nodelist=sound,bare", "--nodes=2", "true").Run()).To(Succeed())
+	g.Expect(cluster.Command("sbatch", "--nodelist=faulty", "--output=/dev/null", "--wrap=true").Run()).To(Succeed())
+	drained := func() ([]byte, error) {
+		return cluster.Command("sinfo", "--noheader", "--states=drain", "--format=%N").Output()
+	}
+	g.Eventually(drained, patience, 200*time.Millisecond).Should(BeEquivalentTo("faulty\n"))
+	g.Expect(os.ReadFile(filepath.Join(logs, "faulty"))).To(ContainSubstring("fabric.subnet-manager"))
 }

@@ -115,9 +115,9 @@ func (s *survey) checkAlone(ctx context.Context, name string) {
 	defer node.Close()
 
 	request := run.Request{Machine: "host", Stack: software, Options: s.alone}
-	run.Launch(ctx, node, request, func(happened event.Event) {
+	s.launch(ctx, node, request, func(happened event.Event) {
 		s.noteLinks(name, happened)
-		s.emitFor(name, s.prefix.restore(happened, software.Prefix))
+		s.emitFor(name, happened)
 	})
 }
 

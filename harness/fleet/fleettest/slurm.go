@@ -21,7 +21,7 @@ type Slurm struct {
 	t     testing.TB
 	dir   string
 	head  int
-	nodes map[string]int
+	nodes int
 }
 
 // SlurmNode describes a node.
@@ -55,18 +55,18 @@ MessageTimeout=60
 PartitionName=all Nodes=ALL Default=YES State=UP
 `
 
-// NewSlurm starts a cluster and waits until its nodes are idle. Each has one
-// processor, so that two job steps that do not overlap block each other.
-func NewSlurm(t testing.TB, nodes ...SlurmNode) *Slurm {
+// NewSlurm starts a cluster with settings added to its slurm.conf, and waits until
+// its nodes are idle. Each has one processor, so job steps that do not overlap block.
+func NewSlurm(t testing.TB, settings string, nodes ...SlurmNode) *Slurm {
 	t.Helper()
 	need(t, "/usr/sbin/slurmctld", "/usr/sbin/slurmd", "/usr/sbin/munged", "srun", "ip", "nsenter")
 	// The path of a socket must be shorter than those of t.TempDir.
 	dir, err := os.MkdirTemp("", "slurm")
 	gomega.NewWithT(t).Expect(err).NotTo(gomega.HaveOccurred())
 	t.Cleanup(func() { _ = os.RemoveAll(dir) })
-	c := &Slurm{t: t, dir: dir, nodes: map[string]int{}}
+	c := &Slurm{t: t, dir: dir, nodes: len(nodes)}
 
-	config := strings.ReplaceAll(slurmConfig, "DIR", dir)
+	config := strings.ReplaceAll(slurmConfig, "DIR", dir) + settings + "\n"
 	hosts := "127.0.0.1 localhost\n192.0.2.254 head\n"
 	for i, node := range nodes {
 		config += fmt.Sprintf("NodeName=%s NodeAddr=192.0.2.%d CPUs=1 RealMemory=1000\n", node.Name, i+1)
@@ -92,7 +92,7 @@ func NewSlurm(t testing.TB, nodes ...SlurmNode) *Slurm {
 			%s
 			mkdir spool-%s; slurmd || { cat $(hostname).log >&2; exit 1; }`, i+1, node.Setup, node.Name))
 		run(t, "ip", "link", "add", node.Name, "netns", strconv.Itoa(c.head), "type", "veth", "peer", "eth0", "netns", strconv.Itoa(pid))
-		c.nodes[node.Name], bootNodes = pid, append(bootNodes, bootNode)
+		bootNodes = append(bootNodes, bootNode)
 	}
 	boot()
 	for _, bootNode := range bootNodes {
@@ -134,17 +134,12 @@ func (c *Slurm) newComputer(name, script string) (pid int, boot func()) {
 func (c *Slurm) awaitIdle() {
 	states := func() ([]byte, error) { return c.Command("sinfo", "--noheader", "--format=%D %t").Output() }
 	gomega.NewWithT(c.t).Eventually(states, 2*time.Minute, 200*time.Millisecond).
-		Should(gomega.BeEquivalentTo(fmt.Sprintf("%d idle\n", len(c.nodes))))
+		Should(gomega.BeEquivalentTo(fmt.Sprintf("%d idle\n", c.nodes)))
 }
 
 // Command runs on the controller, as if it were the login node.
-func (c *Slurm) Command(args ...string) *exec.Cmd { return c.enter(c.head, args) }
-
-// CommandOn runs in a node's namespaces, outside Slurm.
-func (c *Slurm) CommandOn(node string, args ...string) *exec.Cmd { return c.enter(c.nodes[node], args) }
-
-func (c *Slurm) enter(pid int, args []string) *exec.Cmd {
-	args = append([]string{"--target", strconv.Itoa(pid), "--net", "--mount", "--uts", "--pid", "--"}, args...)
+func (c *Slurm) Command(args ...string) *exec.Cmd {
+	args = append([]string{"--target", strconv.Itoa(c.head), "--net", "--mount", "--uts", "--pid", "--"}, args...)
 	command := exec.CommandContext(c.t.Context(), "nsenter", args...)
 	command.Env = append(os.Environ(), "SLURM_CONF="+c.path("slurm.conf"))
 	return command

@@ -7,6 +7,7 @@ import (
 
 	"rdmacheck/fixtures/profiles"
 	"rdmacheck/fixtures/profiles/capture"
+	"rdmacheck/harness/fleet"
 	"rdmacheck/harness/machine"
 	"rdmacheck/harness/stack"
 )
@@ -22,15 +23,13 @@ func newCaptureCommand() *cobra.Command {
   rdmacheck exec --on sim:./node.yaml -- ibv_devinfo`,
 		Args: cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
+			if fleet.Named(on) {
+				return software.withNode(command.Context(), on, func(single *fleet.Single) error {
+					return untested(printCapture(command, single.Nodes[0], redact))
+				})
+			}
 			return software.withMachine(command.Context(), on, func(running *machine.Machine, _ stack.Stack) error {
-				profile, err := capture.Node(command.Context(), running.Nodes[0])
-				if err != nil {
-					return untested(err)
-				}
-				if redact {
-					capture.Redact(&profile.Topology)
-				}
-				return untested(printProfile(command, profile))
+				return untested(printCapture(command, running.Nodes[0], redact))
 			})
 		},
 	}
@@ -41,8 +40,15 @@ func newCaptureCommand() *cobra.Command {
 	return command
 }
 
-// printProfile prints even a profile that cannot be replayed as it is, so that it can be mended.
-func printProfile(command *cobra.Command, profile profiles.Profile) error {
+// printCapture prints even a profile that cannot be replayed as it is, so that it can be mended.
+func printCapture(command *cobra.Command, node machine.Node, redact bool) error {
+	profile, err := capture.Node(command.Context(), node)
+	if err != nil {
+		return err
+	}
+	if redact {
+		capture.Redact(&profile.Topology)
+	}
 	file, err := profile.Marshal()
 	if err != nil {
 		return err

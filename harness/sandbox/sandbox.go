@@ -81,6 +81,8 @@ func (k Kind[Config]) Start(ctx context.Context, software stack.Stack, config Co
 		Path: executable, Args: k.first.Args(executable),
 		Stdin: &input, Stderr: &complaints, ExtraFiles: []*os.File{far},
 		SysProcAttr: attributes,
+		// A collection during start-up costs more than the few megabytes it frees. Commands get Env, not this.
+		Env: append(os.Environ(), "GOGC=400"),
 	}
 	err = first.Start()
 	_ = far.Close()

@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"fmt"
+	"runtime"
 	"runtime/debug"
 
 	"github.com/spf13/cobra"
@@ -14,7 +15,7 @@ import (
 
 // reportGCPercent trades a little time for memory: nearly all that reading a
 // report allocates stays in use.
-const reportGCPercent = 50
+const reportGCPercent = 30
 
 func newReportCommand() *cobra.Command {
 	var chosen publishFlags
@@ -41,6 +42,7 @@ func showReports(command *cobra.Command, flags *publishFlags, paths []string) er
 	if err != nil {
 		return err
 	}
+	runtime.GC() // The next collection must be paced by the merged report, not by its inputs as well.
 	publisher, err := flags.open()
 	if err != nil {
 		return err

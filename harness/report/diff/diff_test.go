@@ -62,6 +62,13 @@ func TestWhatCountsAsWorse(t *testing.T) {
 	}
 }
 
+func TestAnMPIIsComparedWithItsLastRelease(t *testing.T) {
+	starts := func(mpi string) []verdict.Result { return []verdict.Result{rt.Result("mpi.starts", mpi, verdict.Pass)} }
+	g := NewWithT(t)
+	g.Expect(compare(starts("Open MPI 4.1"), starts("Open MPI 5.0")).Changes).To(BeEmpty())
+	g.Expect(compare(starts("Open MPI 4.1"), starts("MPICH 4.1")).Worse).To(BeTrue())
+}
+
 func TestCannotTellWithNothingInCommon(t *testing.T) {
 	d := diff.Compare(rt.Report(entry(verdict.NotApplicable)...), rt.Report(entry(verdict.Pass)...))
 	NewWithT(t).Expect(d.ExitStatus()).To(Equal(report.ExitUntested))

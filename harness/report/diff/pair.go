@@ -1,6 +1,9 @@
 package diff
 
 import (
+	"slices"
+	"strings"
+
 	"rdmacheck/harness/report"
 	"rdmacheck/harness/verdict"
 )
@@ -38,6 +41,16 @@ func inAnyFile(result *verdict.Result) identity {
 	return id
 }
 
+// inAnyRelease lets the subject "Open MPI 4.1" stand for "Open MPI 5.0".
+func inAnyRelease(result *verdict.Result) identity {
+	id := inAnyFile(result)
+	isRelease := func(word string) bool { return word[0] >= '0' && word[0] <= '9' && strings.Contains(word, ".") }
+	if result.File == "" {
+		id.subject = strings.Join(slices.DeleteFunc(strings.Fields(id.subject), isRelease), " ")
+	}
+	return id
+}
+
 // pairUp matches results of one identity in the order in which they come.
 func pairUp(before, after []verdict.Result) []pair {
 	pairs := make([]pair, len(after))
@@ -48,8 +61,9 @@ func pairUp(before, after []verdict.Result) []pair {
 	for i := range before {
 		unmatched[i] = &before[i]
 	}
-	unmatched = match(pairs, unmatched, exactly)
-	unmatched = match(pairs, unmatched, inAnyFile)
+	for _, identify := range []func(*verdict.Result) identity{exactly, inAnyFile, inAnyRelease} {
+		unmatched = match(pairs, unmatched, identify)
+	}
 	for _, result := range unmatched {
 		pairs = append(pairs, pair{before: result})
 	}

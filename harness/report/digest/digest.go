@@ -21,7 +21,8 @@ type Digest struct {
 	Checks []*Check
 
 	catalogue []requirement.Requirement
-	rank      map[string]int
+	// rank counts back from the end of the catalogue, so that unknown ids come last.
+	rank map[string]int
 }
 
 // Machine is a machine of the report with the sum of its results.
@@ -78,7 +79,7 @@ func New(r *report.Report, catalogue []requirement.Requirement) *Digest {
 		outcomes: map[outcomeKey]*Outcome{},
 	}
 	for i, each := range catalogue {
-		f.digest.rank[each.ID] = i + 1
+		f.digest.rank[each.ID] = i - len(catalogue)
 	}
 	for _, m := range r.Machines {
 		f.machine(m.Name).Machine = m
@@ -98,7 +99,7 @@ func New(r *report.Report, catalogue []requirement.Requirement) *Digest {
 func (d *Digest) Requirement(result *verdict.Result) requirement.Requirement {
 	described := requirement.Requirement{ID: result.Requirement}
 	if rank, known := d.rank[result.Requirement]; known {
-		described = d.catalogue[rank-1]
+		described = d.catalogue[len(d.catalogue)+rank]
 	}
 	described.Level = result.Level
 	return described

@@ -25,19 +25,37 @@ type Finding struct {
 
 // Findings lists the problems, worst first, and each requirement's together.
 func (d *Digest) Findings() []*Finding {
+	return d.gather(Grade.IsProblem, func(result *verdict.Result) string { return result.Message })
+}
+
+// KnownFailures has a finding for each requirement and reason for waiving it.
+func (d *Digest) KnownFailures() []*Finding {
+	return d.gather(func(grade Grade) bool { return grade == KnownFail }, WaiverReason)
+}
+
+// WaiverReason is the reason of a result's waiver on one line, or "".
+func WaiverReason(result *verdict.Result) string {
+	if result.Waiver == nil {
+		return ""
+	}
+	return strings.Join(strings.Fields(result.Waiver.Reason), " ")
+}
+
+// gather folds the outcomes of the wanted grades that have one requirement and one text.
+func (d *Digest) gather(wanted func(Grade) bool, textOf func(*verdict.Result) string) []*Finding {
 	type key struct {
-		grade                Grade
-		requirement, message string
+		grade             Grade
+		requirement, text string
 	}
 	var findings []*Finding
 	byKey := map[key]*Finding{}
 	for _, check := range d.Checks {
 		for _, outcome := range check.Outcomes {
-			if !outcome.Grade.IsProblem() {
-				break
+			if !wanted(outcome.Grade) {
+				continue
 			}
 			sample := outcome.Sample()
-			k := key{outcome.Grade, sample.Requirement, sample.Message}
+			k := key{outcome.Grade, sample.Requirement, textOf(sample)}
 			if byKey[k] == nil {
 				byKey[k] = &Finding{Grade: outcome.Grade, Sample: sample}
 				findings = append(findings, byKey[k])
@@ -116,6 +134,15 @@ func (f *Finding) Where() string {
 		subjects = &f.subjects
 	}
 	return strings.TrimSpace(subjects.Few(3) + " on " + strings.Join(places, "; "))
+}
+
+// FirstPlace names one machine or node, and counts the others.
+func (f *Finding) FirstPlace() string {
+	first := cmp.Or(f.Sample.Node, f.Sample.Machine)
+	if others := len(f.machines) + f.nodes.Len() - 1; others > 0 {
+		return fmt.Sprintf("%s +%d", first, others)
+	}
+	return first
 }
 
 // SubjectLabel names a subject with its case, and its line if a file has it.

@@ -100,9 +100,9 @@ func joinMachines(inputs []*input, whole *report.Report) ([]report.Machine, erro
 				continue
 			}
 			first := &machines[at]
-			if len(first.Versions) > 0 && len(m.Versions) > 0 && !maps.Equal(first.Versions, m.Versions) {
-				return nil, fmt.Errorf("%s and %s both test %q, with different package versions; `rdmacheck diff` compares such reports",
-					origin[m.Name], each.path, m.Name)
+			if name, differ := conflict(first.Versions, m.Versions); differ {
+				return nil, fmt.Errorf("%s and %s both test %q, with different versions of %q; `rdmacheck diff` compares such reports",
+					origin[m.Name], each.path, m.Name, name)
 			}
 			first.Nodes = append(first.Nodes, m.Nodes...)
 			if first.Kernel == "" { // It did not start that time.
@@ -116,4 +116,14 @@ func joinMachines(inputs []*input, whole *report.Report) ([]report.Machine, erro
 		machines[i].Nodes = slices.CompactFunc(nodes, func(a, b report.Node) bool { return a.Name == b.Name })
 	}
 	return machines, nil
+}
+
+// conflict names a package that both have, in different versions.
+func conflict(a, b map[string]string) (name string, found bool) {
+	for _, name := range slices.Sorted(maps.Keys(a)) {
+		if other, installed := b[name]; installed && other != a[name] {
+			return name, true
+		}
+	}
+	return "", false
 }

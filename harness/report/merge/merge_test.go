@@ -75,7 +75,7 @@ func TestStacksStayApart(t *testing.T) {
 	g.Expect(whole.Machines[1].Versions).To(HaveKeyWithValue("libdapl2", "2"))
 
 	_, err := merge.Reports(t.Context(), save(t, on("host", "1"), on("host", "2")))
-	g.Expect(err).To(MatchError(ContainSubstring("with different package versions")))
+	g.Expect(err).To(MatchError(ContainSubstring(`with different versions of "libdapl2"`)))
 }
 
 func TestEvidenceComesFromInsideItsOwnFolder(t *testing.T) {

@@ -12,7 +12,6 @@ import (
 	"fmt"
 	"html/template"
 	"io"
-	"strings"
 	"sync"
 
 	"rdmacheck/harness/report"
@@ -31,11 +30,11 @@ var (
 
 var layout = sync.OnceValue(func() *template.Template {
 	return template.Must(template.New("page").Funcs(template.FuncMap{
-		"text":  func(text any) string { return plain.Line(fmt.Sprint(text)) },
-		"look":  func(grade digest.Grade) look { return looks[grade] },
-		"nodes": digest.FoldNodes,
-		"count": plain.Count,
-		"lower": strings.ToLower,
+		"text":   func(text any) string { return plain.Line(fmt.Sprint(text)) },
+		"look":   func(grade digest.Grade) look { return looks[grade] },
+		"nodes":  digest.FoldNodes,
+		"reason": digest.WaiverReason,
+		"count":  plain.Count,
 	}).Parse(markup))
 })
 
@@ -56,8 +55,11 @@ var looks = [...]look{
 	digest.NotApplicable:  {"na", "–", "not applicable"},
 }
 
-// mostFindings are spelt out at the top. The list of results has them all.
-const mostFindings = 8
+// How many findings are spelt out at the top. The list of results has them all.
+const (
+	mostFindings = 8
+	mostKnown    = 200
+)
 
 type view struct {
 	*digest.Digest
@@ -68,10 +70,14 @@ type view struct {
 	Shares       []share
 	Problems     []*digest.Finding
 	MoreProblems int
+	Known        []*digest.Finding
 	Fleets       []digest.Fleet
-	Grid         grid
-	Tables       []*digest.Table
-	Data         data
+	// Columns are the machines that the grids show, and Omitted counts the rest.
+	Columns []*digest.Machine
+	Omitted int
+	Grids   []*grid
+	Tables  []*digest.Table
+	Data    data
 }
 
 // share is a grade's part of the bar under the verdict.
@@ -86,19 +92,21 @@ func Write(w io.Writer, d *digest.Digest, evidence report.Evidence) error {
 	v := view{
 		Digest: d,
 		// Should any text ever be taken for markup, it can neither run nor fetch.
-		Policy: "default-src 'none'; style-src 'unsafe-inline'; img-src data:; script-src 'sha256-" + base64.StdEncoding.EncodeToString(scriptHash[:]) + "'",
-		Style:  template.CSS(style),
-		Script: template.JS(script),
-		Fleets: d.Fleets(),
-		Grid:   newGrid(d),
-		Tables: d.Tables(),
-		Data:   newData(d, evidence),
+		Policy:  "default-src 'none'; style-src 'unsafe-inline'; img-src data:; script-src 'sha256-" + base64.StdEncoding.EncodeToString(scriptHash[:]) + "'",
+		Style:   template.CSS(style),
+		Script:  template.JS(script),
+		Fleets:  d.Fleets(),
+		Columns: chooseColumns(d.Machines),
+		Tables:  d.Tables(),
+		Data:    newData(d, evidence),
 	}
+	v.Grids, v.Omitted = newGrids(d, v.Columns), len(d.Machines)-len(v.Columns)
 	for grade, results := range d.Counts {
 		if results > 0 {
 			v.Shares = append(v.Shares, share{digest.Grade(grade), results})
 		}
 	}
+	v.Known = digest.Foremost(d.KnownFailures(), mostKnown)
 	findings := d.Findings()
 	v.Problems = digest.Foremost(findings, mostFindings)
 	v.MoreProblems = len(findings) - len(v.Problems)

@@ -13,7 +13,7 @@ function element(tag, properties, ...children) {
 }
 
 // The filter lives in the address, so that a view can be linked to and Back works.
-const readFilter = () => new URLSearchParams(location.hash.slice(1));
+const readFilter = () => new URLSearchParams(location.hash.includes("=") ? location.hash.slice(1) : "");
 const statusesOf = (filter) => (filter.get("status") || "").split(",").filter(Boolean);
 
 function setFilter(name, value) {
@@ -175,7 +175,7 @@ function renderNodes() {
 
 function follow() {
   render();
-  if (location.hash.length > 1) byId("results").scrollIntoView();
+  if (location.hash.includes("=")) byId("results").scrollIntoView();
 }
 
 byId("statuses").append(...data.looks.map((look) =>

@@ -80,7 +80,7 @@ func TestInABrowser(t *testing.T) {
 		b := show(t, browser, r, report.Evidence{"evidence/open.txt": []byte("DAT_INVALID_ADDRESS")})
 
 		b.texts("header h1").Should(HaveExactElements(HavePrefix("FAILED")))
-		b.texts(".band").Should(HaveExactElements("emulated", "simulated"))
+		b.texts("#grid .band").Should(HaveExactElements("emulated", "simulated"))
 		b.texts(".matrix .tone-good").Should(HaveExactElements("ucx"))
 		b.texts(".entry .badge").Should(HaveExactElements("fail", "pass", "not applicable"))
 

@@ -55,8 +55,9 @@ func (s summary) waived(rows int) []line {
 	}
 
 	withReasons := slices.Clone(lines)
-	for _, each := range s.groups(digest.KnownFail, requirementAndReason) {
-		withReasons = append(withReasons, s.brief(tagged(digest.KnownFail, "%d of %s", each.results, each.name)))
+	for _, each := range s.KnownFailures() {
+		known := tagged(digest.KnownFail, "%s (%d): %s", each.Sample.Requirement, each.Results, digest.WaiverReason(each.Sample))
+		withReasons = append(withReasons, s.brief(known))
 	}
 	if s.Screen.height(withReasons) <= rows {
 		return withReasons
@@ -65,16 +66,9 @@ func (s summary) waived(rows int) []line {
 	for _, each := range s.groups(digest.KnownFail, requirementOf) {
 		counts = append(counts, fmt.Sprintf("%s (%d)", each.name, each.results))
 	}
-	all := tagged(digest.KnownFail, "waived: %s", strings.Join(counts, ", "))
+	all := tagged(digest.KnownFail, "waived (--verbose gives the reasons): %s", strings.Join(counts, ", "))
 	all.most = max(rows-len(lines), 1) * (s.Screen.Columns - 30)
 	return s.clip(append(lines, all), rows)
-}
-
-func requirementAndReason(result *verdict.Result) string {
-	if result.Waiver == nil {
-		return result.Requirement
-	}
-	return result.Requirement + ": " + strings.Join(strings.Fields(result.Waiver.Reason), " ")
 }
 
 // notApplicable gives the commonest reasons.

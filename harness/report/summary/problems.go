@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"sort"
+	"strings"
 
 	"rdmacheck/harness/report/digest"
 	"rdmacheck/harness/report/plain"
@@ -51,8 +52,7 @@ func (s summary) problems(rows int) []line {
 	layout := func(spelt, listed []*digest.Finding) []line {
 		lines := s.describe(spelt, false)
 		for _, finding := range listed {
-			result := finding.Sample
-			lines = append(lines, s.brief(tagged(finding.Grade, "%s  %s: %s", result.Requirement, result.Name, result.Message)))
+			lines = append(lines, s.oneRow(finding))
 		}
 		return append(lines, s.tally(findings, slices.Concat(spelt, listed))...)
 	}
@@ -68,6 +68,15 @@ func (s summary) problems(rows int) []line {
 	default:
 		return most(1, len(leaders), func(n int) []line { return layout(leaders[:1], leaders[1:n]) })
 	}
+}
+
+func (s summary) oneRow(finding *digest.Finding) line {
+	result := finding.Sample
+	subject := result.Name
+	if len(s.Machines) > 1 || result.Node != "" {
+		subject += " on " + finding.FirstPlace()
+	}
+	return s.brief(tagged(finding.Grade, "%s  %s: %s", result.Requirement, strings.TrimSpace(subject), result.Message))
 }
 
 // tally counts the findings that are not shown.

@@ -47,13 +47,14 @@ func Write(w io.Writer, d *digest.Digest, options Options) error {
 
 	// The short sections take their rows first, and fewer when there is much to report.
 	s.findings = d.Findings()
-	short := 5
+	short, forWaivers := 5, room/3
 	if len(s.findings) > room/10 {
 		short = max(room/12, 1)
+		forWaivers = short
 	}
 	unmet := fit(s.unmet, 6)
 	fleets := fit(s.fleets, room/3)
-	waived := fit(s.waived, short)
+	waived := fit(s.waived, forWaivers)
 	notApplicable := fit(s.notApplicable, short)
 	machines := fit(s.machines, short)
 	problems := fit(s.problems, room-s.Screen.height(s.tables(room/5))-2)

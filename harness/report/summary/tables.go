@@ -17,6 +17,9 @@ import (
 func (s summary) tables(rows int) []line {
 	var tables [][]line
 	for _, table := range s.Tables() {
+		if len(table.Rows) >= rows {
+			slices.SortStableFunc(table.Rows, func(a, b *digest.Row) int { return interest(b) - interest(a) })
+		}
 		tables = append(tables, s.table(table))
 	}
 	slices.SortStableFunc(tables, func(a, b []line) int { return cmp.Compare(len(a), len(b)) })
@@ -29,6 +32,21 @@ func (s summary) tables(rows int) []line {
 		}
 	}
 	return lines
+}
+
+// interest chooses the rows of a table that does not fit: those with something
+// bad, then those on which the machines differ.
+func interest(row *digest.Row) int {
+	var texts digest.Names
+	for _, values := range row.Values {
+		for _, value := range values {
+			if value.Tone == report.Bad {
+				return 2
+			}
+			texts.Add(value.Text)
+		}
+	}
+	return min(texts.Len()-1, 1)
 }
 
 // table draws a grid if one fits across the screen. Otherwise each row lists its

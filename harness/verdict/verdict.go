@@ -49,7 +49,7 @@ type Observed map[string]any
 
 // Identifying names the observed values that say what was tested rather than how
 // it behaved. They are the same before and after a fault is mended.
-var Identifying = []string{"provider", "implementation", "driver"}
+var Identifying = []string{"provider", "transport", "driver"}
 
 // Waiver is why a failure was accepted.
 type Waiver struct {

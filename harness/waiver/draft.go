@@ -1,6 +1,7 @@
 package waiver
 
 import (
+	"cmp"
 	"io"
 	"maps"
 	"slices"
@@ -19,9 +20,12 @@ import (
 // nothing else. With an empty reason it does not load until each has been given one.
 func Draft(w io.Writer, r *report.Report, reason string) error {
 	list := &yaml.Node{Kind: yaml.SequenceNode}
+	reasons := map[string]*yaml.Node{}
 	for _, each := range faultsOf(r) {
 		for _, where := range each.extents() {
-			list.Content = append(list.Content, each.draft(where, reason))
+			drafted := each.draft(where)
+			set(drafted, "reason", shareReason(reasons, each.sample.Requirement, reason))
+			list.Content = append(list.Content, drafted)
 		}
 	}
 	document := &yaml.Node{Kind: yaml.MappingNode}
@@ -94,7 +98,7 @@ func (f *fault) extents() []*extent {
 	return extents
 }
 
-func (f *fault) draft(where *extent, reason string) *yaml.Node {
+func (f *fault) draft(where *extent) *yaml.Node {
 	result := f.sample
 	drafted := &yaml.Node{Kind: yaml.MappingNode, HeadComment: plain.Shorten(plain.Line(string(result.Level)+": "+result.Message), 200)}
 	set(drafted, "requirement", literals(result.Requirement))
@@ -113,12 +117,22 @@ func (f *fault) draft(where *extent, reason string) *yaml.Node {
 	if pins := pinsFor(result.Observed); len(pins.Content) > 0 {
 		set(drafted, "observed", pins)
 	}
-	why := text(reason)
-	if reason == "" {
-		why.LineComment = "say why this failure is acceptable"
-	}
-	set(drafted, "reason", why)
 	return drafted
+}
+
+// shareReason makes the later waivers of a requirement refer to the reason of
+// the first, so that it is typed once.
+func shareReason(firsts map[string]*yaml.Node, id, reason string) *yaml.Node {
+	first := firsts[id]
+	if first == nil {
+		firsts[id] = text(reason)
+		if reason == "" {
+			firsts[id].LineComment = "say why this failure is acceptable"
+		}
+		return firsts[id]
+	}
+	first.Anchor = cmp.Or(first.Anchor, "reason-"+strconv.Itoa(len(firsts)))
+	return &yaml.Node{Kind: yaml.AliasNode, Value: first.Anchor, Alias: first}
 }
 
 func pinsFor(observed verdict.Observed) *yaml.Node {

@@ -42,7 +42,9 @@ func (s summary) groups(grade digest.Grade, nameOf func(*verdict.Result) string)
 
 func requirementOf(result *verdict.Result) string { return result.Requirement }
 
+// waived gives the reasons, or only counts them if it could give hardly any.
 func (s summary) waived(rows int) []line {
+	const fewestReasons = 4
 	var lines []line
 	if unused := s.Report.UnusedWaivers; len(unused) > 0 {
 		var sources digest.Names
@@ -50,25 +52,17 @@ func (s summary) waived(rows int) []line {
 		text := fmt.Sprintf("%s matched no failure: %s", plain.Count(len(unused), "waiver"), sources.Few(4))
 		lines = append(lines, s.brief(line{head: "NOTE   ", colour: bold, text: text}))
 	}
-	if s.Counts[digest.KnownFail] == 0 {
-		return s.clip(lines, rows)
+	known := s.KnownFailures()
+	if room := rows - len(lines); len(known) > room && room < fewestReasons {
+		return s.clip(append(lines, s.brief(tagged(digest.KnownFail, "%s, for %s (--verbose shows them)",
+			digest.KnownFail.Count(s.Counts[digest.KnownFail]), plain.Count(len(known), "reason")))), rows)
 	}
-
-	withReasons := slices.Clone(lines)
-	for _, each := range s.KnownFailures() {
-		known := tagged(digest.KnownFail, "%s (%d): %s", each.Sample.Requirement, each.Results, digest.WaiverReason(each.Sample))
-		withReasons = append(withReasons, s.brief(known))
+	// MUST sorts before SHOULD.
+	slices.SortStableFunc(known, func(a, b *digest.Finding) int { return cmp.Compare(a.Sample.Level, b.Sample.Level) })
+	for _, each := range known {
+		lines = append(lines, s.brief(tagged(digest.KnownFail, "%s (%d): %s", each.Sample.Requirement, each.Results, digest.WaiverReason(each.Sample))))
 	}
-	if s.Screen.height(withReasons) <= rows {
-		return withReasons
-	}
-	var counts []string
-	for _, each := range s.groups(digest.KnownFail, requirementOf) {
-		counts = append(counts, fmt.Sprintf("%s (%d)", each.name, each.results))
-	}
-	all := tagged(digest.KnownFail, "waived (--verbose gives the reasons): %s", strings.Join(counts, ", "))
-	all.most = max(rows-len(lines), 1) * (s.Screen.Columns - 30)
-	return s.clip(append(lines, all), rows)
+	return s.clip(lines, rows)
 }
 
 // notApplicable gives the commonest reasons.

@@ -95,7 +95,7 @@ func diskUsage(dir string) int64 {
 	var total int64
 	_ = filepath.WalkDir(dir, func(_ string, entry fs.DirEntry, err error) error {
 		if err != nil {
-			return nil
+			return fs.SkipDir // A folder that cannot be read goes uncounted.
 		}
 		if info, err := entry.Info(); err == nil {
 			total += info.Sys().(*syscall.Stat_t).Blocks * blockBytes

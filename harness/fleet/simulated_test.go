@@ -101,3 +101,19 @@ func TestDatconfUsesTheNodesHardwareAndLibraries(t *testing.T) {
 	g.Expect(linted.Stdout).To(ContainSubstring("is not a shared library"), linted.Stderr)
 	g.Expect(linted.Status).To(Equal(1))
 }
+
+func TestNodeWithoutAnAdapterStandsOutAndFailsOnlyIfRequired(t *testing.T) {
+	g := NewWithT(t)
+	cluster := fleettest.NewSSH(t)
+	for name, profile := range map[string]string{"n1": soundNode, "n2": "sim:none", "n3": soundNode} {
+		cluster.Add(fleettest.Host{Name: name, Wrapper: fleettest.Simulated(t, profile)})
+	}
+	flags := []string{"--on", "ssh:n[1-3]", "--ssh-config", cluster.Config, "--suite", "fabric"}
+
+	lenient := testkit.Run(t, flags...)
+	g.Expect(lenient.Stdout).To(ContainSubstring("n2  adapters: none (2 others have mlx5_0)\n"))
+	g.Expect(lenient.Status).To(BeZero())
+	strict := testkit.Run(t, append(flags, "--require", "fabric.link")...)
+	g.Expect(strict.Report.Unmet).To(ConsistOf(HaveField("Reason", HavePrefix("n2: "))))
+	g.Expect(strict.Status).To(Equal(3))
+}

@@ -68,6 +68,7 @@ func addHardware(found map[string]string, hardware topology.Topology) {
 		}
 		for _, port := range adapter.Ports {
 			name := fmt.Sprintf("%s port %d", adapter.Name, port.Number)
+			found[name+" transport"] = string(port.Transport)
 			found[name+" state"] = port.State
 			// The rate of a port without a link is a placeholder.
 			if port.LinkUp() && port.Rate != "" {

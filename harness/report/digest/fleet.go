@@ -7,11 +7,13 @@ import (
 
 	"rdmacheck/harness/fleet/spread"
 	"rdmacheck/harness/hostlist"
+	"rdmacheck/harness/report"
 	"rdmacheck/harness/report/plain"
 	"rdmacheck/harness/requirement"
+	"rdmacheck/harness/verdict"
 )
 
-// Fleet is how the nodes of one machine compare.
+// Fleet is how some nodes compare.
 type Fleet struct {
 	// Headline names the nodes that stand out, by their settings or their results.
 	Headline string
@@ -25,15 +27,16 @@ type Fleet struct {
 // mostOddities bounds a fleet in which every node differs from every other.
 const mostOddities = 100
 
-// Fleets compares the nodes of each machine that has several.
+// Fleets compares the nodes of a report.
 func (d *Digest) Fleets() []Fleet {
 	var fleets []Fleet
-	for _, m := range d.Machines {
-		if len(m.NodeGrades) < 2 {
+	clusters := d.clusters()
+	for _, each := range clusters {
+		if each.size < 2 {
 			continue
 		}
-		fleet := Fleet{Oddities: spread.Oddities(m.Nodes), DatConf: spread.OneDatConf(m.Nodes, FoldNodes)}
-		odd := d.nodesWithOwnProblems(m)
+		fleet := Fleet{Oddities: spread.Oddities(each.live), DatConf: spread.OneDatConf(each.live, FoldNodes)}
+		odd := d.nodesWithOwnProblems(each)
 		for _, oddity := range fleet.Oddities {
 			for _, node := range oddity.Nodes {
 				odd[node] = true
@@ -41,31 +44,64 @@ func (d *Digest) Fleets() []Fleet {
 		}
 		fleet.MoreOddities = max(0, len(fleet.Oddities)-mostOddities)
 		fleet.Oddities = fleet.Oddities[:len(fleet.Oddities)-fleet.MoreOddities]
-		fleet.Headline = headline(slices.Collect(maps.Keys(odd)), len(m.NodeGrades))
-		if len(d.Machines) > 1 {
-			fleet.Headline = plain.Shorten(m.Name, 40) + ": " + fleet.Headline
+		fleet.Headline = headline(slices.Collect(maps.Keys(odd)), each.size)
+		if len(clusters) > 1 {
+			fleet.Headline = plain.Shorten(each.name, 40) + ": " + fleet.Headline
 		}
 		fleets = append(fleets, fleet)
 	}
 	return fleets
 }
 
-// nodesWithOwnProblems leaves out a problem that most nodes have, unless it is that they are down.
-func (d *Digest) nodesWithOwnProblems(m *Machine) map[string]bool {
-	odd := map[string]bool{}
-	for _, check := range d.Checks {
-		if check.Machine != m {
+// cluster is nodes that are compared with each other.
+type cluster struct {
+	name     string
+	machines map[*Machine]bool
+	live     []report.Node
+	size     int // the dead included
+}
+
+// clusters joins fleets, such as racks that were checked one by one, unless some node is in two of them.
+func (d *Digest) clusters() []cluster {
+	var apart []cluster
+	joined := cluster{machines: map[*Machine]bool{}}
+	names := map[string]bool{}
+	for _, m := range d.Machines {
+		if len(m.NodeGrades) == 0 {
 			continue
 		}
-		var troubled []string
+		apart = append(apart, cluster{name: m.Name, machines: map[*Machine]bool{m: true}, live: m.Nodes, size: len(m.NodeGrades)})
+		joined.machines[m] = true
+		joined.live, joined.size = append(joined.live, m.Nodes...), joined.size+len(m.NodeGrades)
+		for name := range m.NodeGrades {
+			names[name] = true
+		}
+	}
+	if len(names) < joined.size {
+		return apart
+	}
+	return []cluster{joined}
+}
+
+// nodesWithOwnProblems leaves out a problem that most nodes have, unless it is that they are down.
+func (d *Digest) nodesWithOwnProblems(among cluster) map[string]bool {
+	type problem struct {
+		requirement string
+		subject     verdict.Subject
+	}
+	troubled := map[problem][]string{}
+	for _, check := range d.Checks {
 		for _, outcome := range check.Outcomes {
-			if outcome.Grade.IsProblem() {
-				troubled = append(troubled, outcome.Nodes()...)
+			if among.machines[check.Machine] && outcome.Grade.IsProblem() {
+				key := problem{outcome.Sample().Requirement, outcome.Sample().Subject}
+				troubled[key] = append(troubled[key], outcome.Nodes()...)
 			}
 		}
-		down := check.Outcomes[0].Sample().Requirement == requirement.MachineAvailable.ID
-		if down || 2*len(troubled) <= len(m.Nodes) {
-			for _, node := range troubled {
+	}
+	odd := map[string]bool{}
+	for key, nodes := range troubled {
+		if key.requirement == requirement.MachineAvailable.ID || 2*len(nodes) <= len(among.live) {
+			for _, node := range nodes {
 				odd[node] = true
 			}
 		}

@@ -27,6 +27,9 @@ func (p Position) At(path ...any) Position {
 // Exists reports whether the file has a value here, even an empty one.
 func (p Position) Exists() bool { return p.node != nil }
 
+// Filled reports whether the file has a value here that is not empty.
+func (p Position) Filled() bool { return p.node != nil && !isNull(resolve(p.node)) }
+
 // Line is the line of the key or list item, counted from 1.
 func (p Position) Line() int { return p.line }
 

@@ -148,3 +148,15 @@ func statuses(report *lint.Report, id string) (found []verdict.Status) {
 	}
 	return found
 }
+
+func TestADamagedEntryIsNeverTakenForTheEndOfAComment(t *testing.T) {
+	site := datconftest.Site(t, nil)
+	comment := "# " + strings.Repeat("word ", 14) + "\n"
+	for damaged, fixed := range map[string]string{
+		"and its end":           "# and its end",
+		changed("u2.0", "2.0"):  sound,
+		"ia u2.0 nonthreadsafe": "ia u2.0 nonthreadsafe",
+	} {
+		NewWithT(t).Expect(string(lint.Fix([]byte(comment+damaged), site).Content)).To(Equal(comment + fixed))
+	}
+}

@@ -93,7 +93,7 @@ func isTidy(tokens []datconf.Token) bool {
 // unwrapComment recognises the end of a comment that was wrapped onto a line of
 // its own: its first word would not have fitted on the line before.
 func (r *statementReader) unwrapComment(s *statement) bool {
-	if !r.afterComment || startsEntry(r.tokens) && len(r.tokens) > int(datconf.FieldLibrary) {
+	if !r.afterComment || resemblesEntry(r.tokens) {
 		return false
 	}
 	if r.wrapWidth == 0 {

@@ -108,7 +108,9 @@ func wanted(target reflect.Type) string {
 		return "text"
 	case reflect.Bool:
 		return "true or false"
-	case reflect.Int, reflect.Float64:
+	case reflect.Int:
+		return "a whole number"
+	case reflect.Float64:
 		return "a number"
 	case reflect.Slice:
 		return "a list"

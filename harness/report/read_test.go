@@ -47,7 +47,7 @@ func TestFaultsInAReportNameTheirLine(t *testing.T) {
 		`{"results": []}`:              `: not a report of rdmacheck: it lacks "format": 1`,
 		`{"format": 1, "resutls": []}`: `: not a report of rdmacheck: it lacks "results"`,
 		`{"format": 2, "results": 1}`:  ": the report has format 2",
-		head + `{"line": "7"}]}`:       ":3: results/0/line must be a number",
+		head + `{"line": "7"}]}`:       ":3: results/0/line must be a whole number",
 		head + `{"requirement": "a", "level": "MUST", "stauts": "fail"}]}`: `:3: the result that ends here has "status" ""`,
 		head + `{"requirement": "a", "level": "must", "status": "fail"}]}`: `:3: the result that ends here has "level" "must"`,
 		head + `{"status": "fail", "status": "pass"}]}`:                    ":3: not valid JSON: duplicate",

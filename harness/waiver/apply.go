@@ -120,12 +120,20 @@ func (l *ledger) isMended(c claim) bool {
 	if t := l.tallies[c]; t.standing || len(t.passes) == 0 || c.waiver.knownOnlyBySymptom() {
 		return false
 	}
-	leftOut := func(id string) bool { return c.requirement.Match(id) && !l.ran[id] }
-	return !l.interrupted && !slices.ContainsFunc(l.unfinished, c.reaches) && !slices.ContainsFunc(c.waiver.ids, leftOut)
+	for id := range c.waiver.ids {
+		if c.requirement.Match(id) && !l.ran[id] {
+			return false
+		}
+	}
+	return !l.interrupted && !slices.ContainsFunc(l.unfinished, c.reaches)
 }
 
 // isIdle reports whether a waiver did nothing though its requirement was checked, as with a misspelt subject.
 func (l *ledger) isIdle(w *Waiver) bool {
-	checked := slices.ContainsFunc(w.ids, func(id string) bool { return l.judged[id] })
-	return checked && !w.Shared && !l.used[w]
+	for id := range w.ids {
+		if l.judged[id] {
+			return !w.Shared && !l.used[w]
+		}
+	}
+	return false
 }

@@ -1,64 +1,37 @@
 package waiver
 
 import (
-	"maps"
 	"slices"
 
 	"rdmacheck/harness/verdict"
 )
 
 // index finds the few waivers that could concern a result. It files each under
-// its nodes if it names them, or else its subjects, or else its requirement alone.
+// its nodes if it names them, or else its subjects, or else its requirements.
 type index struct {
-	waivers []Waiver
-	shelves map[shelf][]int
+	waivers                          []Waiver
+	byNode, bySubject, byRequirement map[string][]int
 }
-
-type shelf struct {
-	requirement string
-	by          filing
-	name        string
-}
-
-type filing int
-
-const (
-	byRequirement filing = iota
-	bySubject
-	byNode
-)
 
 func newIndex(waivers []Waiver) index {
-	x := index{waivers: waivers, shelves: map[shelf][]int{}}
+	x := index{waivers: waivers, byNode: map[string][]int{}, bySubject: map[string][]int{}, byRequirement: map[string][]int{}}
 	for i := range waivers {
-		by, names := waivers[i].filing()
-		for _, id := range waivers[i].ids {
-			for _, name := range names {
-				at := shelf{id, by, name}
-				x.shelves[at] = append(x.shelves[at], i)
-			}
+		shelves, names := x.byRequirement, waivers[i].ids
+		if w := &waivers[i]; w.nodes.isFinite() {
+			shelves, names = x.byNode, w.nodes.exact
+		} else if w.subjects.isFinite() {
+			shelves, names = x.bySubject, w.subjects.exact
+		}
+		for name := range names {
+			shelves[name] = append(shelves[name], i)
 		}
 	}
 	return x
 }
 
-func (w *Waiver) filing() (filing, []string) {
-	if len(w.Node.names) > 0 && len(w.Node.globs) == 0 {
-		return byNode, slices.Collect(maps.Keys(w.Node.names))
-	}
-	if subjects, finite := w.Subject.literals(); finite {
-		return bySubject, subjects
-	}
-	return byRequirement, []string{""}
-}
-
 // claimsOn lists the claims within which a result lies, in the order of the files.
 func (x index) claimsOn(result *verdict.Result, versions map[string]string) []claim {
-	candidates := slices.Concat(
-		x.shelves[shelf{result.Requirement, byRequirement, ""}],
-		x.shelves[shelf{result.Requirement, bySubject, result.Name}],
-		x.shelves[shelf{result.Requirement, byNode, result.Node}],
-	)
+	candidates := slices.Concat(x.byNode[result.Node], x.bySubject[result.Name], x.byRequirement[result.Requirement])
 	slices.Sort(candidates)
 	var claims []claim
 	for _, i := range candidates {

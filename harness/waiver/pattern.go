@@ -6,8 +6,6 @@ import (
 	"strings"
 
 	"go.yaml.in/yaml/v3"
-
-	"rdmacheck/harness/hostlist"
 )
 
 // Pattern is text in which * stands for any run of characters and \* for a
@@ -17,7 +15,7 @@ type Pattern string
 
 // Literal returns the pattern that matches text alone.
 func Literal(text string) Pattern {
-	return Pattern(strings.NewReplacer(`\`, `\\`, `*`, `\*`).Replace(text))
+	return Pattern(strings.ReplaceAll(strings.ReplaceAll(text, `\`, `\\`), `*`, `\*`))
 }
 
 // Match reports whether the pattern matches the whole of text.
@@ -89,57 +87,4 @@ func (p Patterns) find(text string) (Pattern, bool) {
 		return "", len(p) == 0
 	}
 	return p[i], true
-}
-
-// literals returns the texts that match, unless there is no end to them.
-func (p Patterns) literals() (texts []string, finite bool) {
-	for _, pattern := range p {
-		pieces := pattern.pieces()
-		if len(pieces) > 1 {
-			return nil, false
-		}
-		texts = append(texts, pieces[0])
-	}
-	return texts, len(p) > 0
-}
-
-// Hosts is a set of nodes, written as hostlists or patterns. The empty set matches every node.
-type Hosts struct {
-	names map[string]bool
-	globs Patterns
-}
-
-// UnmarshalYAML takes a single value or a list.
-func (h *Hosts) UnmarshalYAML(node *yaml.Node) error {
-	var items Patterns
-	if err := items.UnmarshalYAML(node); err != nil {
-		return err
-	}
-	var lists []string
-	for _, item := range items {
-		if strings.Contains(string(item), "*") {
-			h.globs = append(h.globs, item)
-		} else {
-			lists = append(lists, string(item))
-		}
-	}
-	if len(lists) == 0 {
-		return nil
-	}
-	names, err := hostlist.Expand(strings.Join(lists, ","))
-	h.names = make(map[string]bool, len(names))
-	for _, name := range names {
-		h.names[name] = true
-	}
-	return err
-}
-
-func (h Hosts) find(node string) (Pattern, bool) {
-	if h.names[node] {
-		return Pattern(node), true
-	}
-	if len(h.names) > 0 && len(h.globs) == 0 {
-		return "", false
-	}
-	return h.globs.find(node)
 }

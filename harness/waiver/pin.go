@@ -67,6 +67,6 @@ func (w *Waiver) brokenPin(observed verdict.Observed) string {
 // not where it is. A pass then tells nothing: its subject may never have failed.
 func (w *Waiver) knownOnlyBySymptom() bool {
 	identified := slices.ContainsFunc(verdict.Identifying, func(name string) bool { return w.Observed[name].set })
-	located := len(w.Subject)+len(w.Case)+len(w.File)+len(w.Machine)+len(w.Node.names)+len(w.Node.globs) > 0
+	located := len(w.Subject)+len(w.Case)+len(w.File)+len(w.Machine)+len(w.Node) > 0
 	return len(w.Observed) > 0 && !identified && !located
 }

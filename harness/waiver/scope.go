@@ -15,9 +15,10 @@ type claim struct {
 // claimOn returns the claim within which a result lies, whatever its status.
 func (w *Waiver) claimOn(result *verdict.Result, versions map[string]string) (claim, bool) {
 	c := claim{waiver: w}
-	within := choose(&c.subject, w.Subject.find, result.Name) &&
+	within := w.ids[result.Requirement] &&
+		choose(&c.subject, w.subjects.find, result.Name) &&
 		choose(&c.machine, w.Machine.find, result.Machine) &&
-		choose(&c.node, w.Node.find, result.Node) &&
+		choose(&c.node, w.nodes.find, result.Node) &&
 		choose(&c.requirement, w.Requirement.find, result.Requirement) &&
 		choose(&c.variant, w.Case.find, result.Case) &&
 		choose(&c.file, w.File.find, result.File)

@@ -15,6 +15,9 @@ import (
 // Format is the version of the waiver file that this release reads.
 const Format = 1
 
+// MaxNodes is the most names that all the hostlists of a file may stand for.
+const MaxNodes = 1_000_000
+
 // Waiver is a failure that someone has accepted.
 type Waiver struct {
 	Requirement Patterns            `yaml:"requirement"`
@@ -22,7 +25,7 @@ type Waiver struct {
 	Case        Patterns            `yaml:"case"`
 	File        Patterns            `yaml:"file"`
 	Machine     Patterns            `yaml:"machine"`
-	Node        Hosts               `yaml:"node"`
+	Node        Patterns            `yaml:"node"`
 	Observed    map[string]Pin      `yaml:"observed"`
 	Versions    map[string]Patterns `yaml:"versions"`
 	Reason      string              `yaml:"reason"`
@@ -34,7 +37,8 @@ type Waiver struct {
 	// news when it has nothing to do in one of them.
 	Shared bool `yaml:"-"`
 
-	ids []string // of the requirements that Requirement matches
+	ids             map[string]bool // of the requirements that Requirement matches
+	subjects, nodes nameSet
 }
 
 type file struct {
@@ -73,12 +77,15 @@ func (f *file) validate(document yamlfile.Position, catalogue []requirement.Requ
 			ids = append(ids, each.ID)
 		}
 	}
-	list := document.At("waivers")
+	list, nodes := document.At("waivers"), 0
 	for i := range f.Waivers {
 		at := list.At(i)
 		f.Waivers[i].Source = at.String()
 		if err := f.Waivers[i].validate(at, ids); err != nil {
 			return nil, err
+		}
+		if nodes += len(f.Waivers[i].nodes.exact); nodes > MaxNodes {
+			return nil, at.At("node").Errorf("the file's hostlists name more than %d nodes in all", MaxNodes)
 		}
 	}
 	return f.Waivers, nil
@@ -96,10 +103,16 @@ func (w *Waiver) validate(at yamlfile.Position, knownIDs []string) error {
 			return unknownRequirement(at.At("requirement"), pattern, knownIDs)
 		}
 	}
+	w.ids = map[string]bool{}
 	for _, id := range knownIDs {
 		if w.Requirement.Match(id) {
-			w.ids = append(w.ids, id)
+			w.ids[id] = true
 		}
+	}
+	w.subjects = newNameSet(w.Subject)
+	var err error
+	if w.nodes, err = newNodeSet(w.Node); err != nil {
+		return at.At("node").Errorf("node: %w", err)
 	}
 	return w.rejectEmptyKeys(at)
 }
@@ -124,7 +137,7 @@ func (w *Waiver) rejectEmptyKeys(at yamlfile.Position) error {
 		{"case", len(w.Case)},
 		{"file", len(w.File)},
 		{"machine", len(w.Machine)},
-		{"node", len(w.Node.names) + len(w.Node.globs)},
+		{"node", len(w.Node)},
 		{"observed", len(w.Observed)},
 		{"versions", len(w.Versions)},
 	} {

@@ -2,6 +2,7 @@ package waiver_test
 
 import (
 	"bytes"
+	"strings"
 	"testing"
 
 	. "github.com/onsi/gomega"
@@ -131,6 +132,12 @@ func TestFaultsInAFileNameTheirLine(t *testing.T) {
 		_, err := waiver.Parse("w", []byte(text), catalogue)
 		NewWithT(t).Expect(err).To(MatchError(HavePrefix(want)))
 	}
+}
+
+func TestHostlistsAreBounded(t *testing.T) {
+	text := "format: 1\nwaivers:\n" + strings.Repeat("  - {requirement: dat.open, node: 'n[1-100000]', reason: a}\n", 1000)
+	_, err := waiver.Parse("w", []byte(text), catalogue)
+	NewWithT(t).Expect(err).To(MatchError(HavePrefix("w:13: the file's hostlists name more than")))
 }
 
 func TestPatterns(t *testing.T) {

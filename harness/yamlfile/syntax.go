@@ -20,7 +20,7 @@ func parseDocument(name string, data []byte) (*yaml.Node, error) {
 	roots, err := parseStream(data)
 	switch {
 	case err != nil:
-		return nil, &Error{File: name, Line: lineOfFault(data, err), Err: explainSyntax(err)}
+		return nil, &Error{File: name, Line: lineOfFault(data, err), Err: explainSyntax(data, err)}
 	case len(roots) == 0:
 		return nil, &Error{File: name, Err: errors.New("the file is empty")}
 	case len(roots) > 1:
@@ -75,10 +75,13 @@ var syntaxHints = []struct{ words, hint string }{
 	{"UTF-8", "save the file as UTF-8"},
 }
 
-func explainSyntax(fault error) error {
+func explainSyntax(data []byte, fault error) error {
 	message := strings.TrimPrefix(fault.Error(), "yaml: ")
 	if strings.HasPrefix(message, "line ") {
 		_, message, _ = strings.Cut(message, ": ")
+	}
+	if bytes.ContainsRune(data, '\u00a0') {
+		return fmt.Errorf("not valid YAML: %s (the file has no-break spaces, as text from a web page does; replace them)", message)
 	}
 	for _, known := range syntaxHints {
 		if strings.Contains(message, known.words) {

@@ -91,6 +91,7 @@ func TestErrorsGiveTheLineAndTheCause(t *testing.T) {
 		{"ports:\n  - number: 1\n  - number: 2\n  - number: 3\n   active: true\nname: a\n", "f:5: not valid YAML"},
 		{"gids: {}\nname: *-ib0\n", "f:2: not valid YAML: unknown anchor '-ib0' referenced (quote a value"},
 		{"gids: {}\nname: caf\xe9 x\n", "f:2: not valid YAML"},
+		{"name:\u00a0a\nports: []\n", "f:2: not valid YAML: mapping values are not allowed in this context (the file has no-break spaces"},
 		{"name: a\n---\nname: b\n", "f:3: a second document"},
 		{"name: &a [*a]\n", "f:1: nested more than 32"},
 		{strings.Repeat("[", 100) + strings.Repeat("]", 100), "f:1: nested more than 32"},

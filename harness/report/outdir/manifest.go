@@ -63,22 +63,26 @@ func (m manifest) shallowestFirst() []string {
 	})
 }
 
-// vouchesFor reports whether name is a plain file that still holds what was written.
-func (m manifest) vouchesFor(root *os.Root, name string) bool {
-	digest, listed := m[name]
-	if !listed {
+// owns reports whether name is a plain file that still holds what was written.
+func (f *Folder) owns(name string) bool {
+	digest, listed := f.owned[name]
+	info, err := f.root.Lstat(name)
+	if !listed || err != nil || !info.Mode().IsRegular() {
 		return false
 	}
-	if info, err := root.Lstat(name); err != nil || !info.Mode().IsRegular() {
-		return false
+	if before := f.verified[name]; before != nil && os.SameFile(before, info) && before.Size() == info.Size() && before.ModTime().Equal(info.ModTime()) {
+		return true
 	}
-	file, err := root.Open(name)
+	file, err := f.root.Open(name)
 	if err != nil {
 		return false
 	}
 	defer file.Close()
 
 	hash := sha256.New()
-	_, err = io.Copy(hash, file)
-	return err == nil && hex.EncodeToString(hash.Sum(nil)) == digest
+	if _, err := io.Copy(hash, file); err != nil || hex.EncodeToString(hash.Sum(nil)) != digest {
+		return false
+	}
+	f.verified[name] = info
+	return true
 }

@@ -20,6 +20,8 @@ type Folder struct {
 	root  *os.Root
 	lock  *os.File
 	owned manifest
+	// verified spares reading a large report again while it stays as it was.
+	verified map[string]fs.FileInfo
 }
 
 // ForeignFileError says that a file is in the way which rdmacheck did not write.
@@ -39,7 +41,7 @@ func Open(dir string, names ...string) (*Folder, error) {
 	if err != nil {
 		return nil, err
 	}
-	folder := &Folder{path: dir, root: root}
+	folder := &Folder{path: dir, root: root, verified: map[string]fs.FileInfo{}}
 	if err := folder.claim(names); err != nil {
 		folder.Close()
 		return nil, err
@@ -133,7 +135,7 @@ func (f *Folder) commit(files []stagedFile) error {
 
 func (f *Folder) removeOwned() error {
 	for _, name := range f.owned.shallowestFirst() {
-		if !f.owned.vouchesFor(f.root, name) {
+		if !f.owns(name) {
 			continue
 		}
 		if err := f.root.Remove(name); err != nil {
@@ -159,7 +161,7 @@ func (f *Folder) checkReplaceable(name string) error {
 		return nil
 	case err != nil:
 		return fmt.Errorf("cannot write %s: %w", filepath.Join(f.path, name), cause(err))
-	case !f.owned.vouchesFor(f.root, name):
+	case !f.owns(name):
 		return &ForeignFileError{Path: filepath.Join(f.path, name)}
 	}
 	return nil

@@ -2,6 +2,7 @@ package page
 
 import (
 	"cmp"
+	"fmt"
 	"maps"
 	"slices"
 
@@ -16,7 +17,8 @@ import (
 // Bounds on the size of the page. The worst results come first, so they are the last to lose anything.
 const (
 	mostEntries       = 20_000
-	mostSamples       = 10 // nodes of one entry whose evidence and rerun command are given
+	mostSamples       = 10  // nodes of one entry whose evidence and rerun command are given
+	mostNamed         = 100 // nodes of an entry that is no problem; more are only counted
 	longestEvidence   = 48 << 10
 	mostEvidenceBytes = 6 << 20
 )
@@ -140,7 +142,10 @@ func (b *builder) newEntry(outcome *digest.Outcome) entry {
 	}
 	if nodes := outcome.Nodes(); len(nodes) > 0 {
 		e.Nodes = ranges(nodes, b.nodeIndex[e.Machine])
-		e.Hostlist = plain.Line(digest.FoldNodes(nodes))
+		e.Hostlist = fmt.Sprintf("%d of %d nodes", len(nodes), len(b.nodeIndex[e.Machine]))
+		if outcome.Grade.IsProblem() || len(nodes) <= mostNamed {
+			e.Hostlist = plain.Line(digest.FoldNodes(nodes))
+		}
 	}
 	samples := outcome.Results[:1]
 	if outcome.Grade.IsProblem() {

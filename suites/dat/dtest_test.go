@@ -49,9 +49,9 @@ func TestConnectAgreesWithDtestBetweenTwoNodes(t *testing.T) {
 // can overtake its server.
 func dtestPasses(t *testing.T, pair *machine.Machine, datConf, name string) bool {
 	t.Helper()
-	var output []byte
 	for range 5 {
-		output = dtestOnce(t, pair, datConf, name)
+		output := dtestOnce(t, pair, datConf, name)
+		t.Logf("dtest on %s:\n%s", name, output)
 		switch {
 		case bytes.Contains(output, []byte("Complete. PASSED")):
 			return true
@@ -59,7 +59,7 @@ func dtestPasses(t *testing.T, pair *machine.Machine, datConf, name string) bool
 			return false
 		}
 	}
-	t.Fatalf("dtest on %s neither passed nor failed to connect:\n%s", name, output)
+	t.Fatalf("dtest on %s neither passed nor failed to connect", name)
 	return false
 }
 

@@ -28,7 +28,12 @@ func Load() (*Native, error) {
 	if err != nil {
 		return nil, fmt.Errorf("loading %s: %w", Soname, err)
 	}
-	return &Native{handle: handle}, nil
+	native := &Native{handle: handle}
+	// Looking a symbol up discards dlerror's message, so look up now what reads it.
+	for _, name := range []string{"dlerror", "strlen", "memcpy"} {
+		native.symbol(name)
+	}
+	return native, nil
 }
 
 // Call implements Caller.

@@ -32,7 +32,7 @@ func headlinesOf(fleets ...string) []string {
 		whole.Machines = append(whole.Machines, fleet)
 	}
 	var headlines []string
-	for _, fleet := range digest.New(whole).Fleets() {
+	for _, fleet := range digest.New(whole, nil).Fleets() {
 		headlines = append(headlines, fleet.Headline)
 	}
 	return headlines

@@ -47,7 +47,8 @@ func serve[Config any](furnish Furnish[Config]) error {
 		return err
 	}
 	served := make(chan error)
-	go func() { served <- agent.Serve(context.Background(), os.NewFile(agentDescriptor, "agent"), node) }()
+	line := lifeline{File: os.NewFile(agentDescriptor, "agent"), cut: served}
+	go func() { served <- agent.Serve(context.Background(), line, node) }()
 
 	deaths := make(chan os.Signal, 1)
 	signal.Notify(deaths, unix.SIGCHLD)
@@ -59,6 +60,21 @@ func serve[Config any](furnish Furnish[Config]) error {
 			reapOrphans()
 		}
 	}
+}
+
+// lifeline tells of a hang-up at once. The agent would first wait for its
+// commands, where leaving makes the kernel end them all.
+type lifeline struct {
+	*os.File
+	cut chan<- error
+}
+
+func (l lifeline) Read(data []byte) (int, error) {
+	length, err := l.File.Read(data)
+	if err != nil {
+		l.cut <- nil
+	}
+	return length, err
 }
 
 // reapOrphans runs on the main thread, to which the kernel gives every orphan.

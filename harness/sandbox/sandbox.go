@@ -95,7 +95,8 @@ func (k Kind[Config]) Start(ctx context.Context, software stack.Stack, config Co
 	if sandbox.Client, err = agent.Dial(ctx, near); err != nil {
 		sandbox.end()
 		if complaints.Len() > 0 {
-			err = errors.New(strings.TrimSpace(complaints.String()))
+			_, complaint, _ := strings.Cut(complaints.String(), ": ") // It begins with the role's name.
+			err = errors.New(strings.TrimSpace(complaint))
 		}
 		if strings.Contains(err.Error(), errPrivilege.Error()) {
 			err = explain(err)

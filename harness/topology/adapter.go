@@ -3,6 +3,7 @@ package topology
 import (
 	"cmp"
 	"maps"
+	"net"
 	"net/netip"
 	"slices"
 	"strconv"
@@ -190,6 +191,16 @@ func portNetdevs(class, adapter directory, port Port) []string {
 	for _, name := range siblings {
 		if int(adapter.join("device/net", name).number("dev_port")) == port.Number-1 {
 			add(name)
+		}
+	}
+	if port.Transport == IWARP && len(netdevs) == 0 && len(port.GIDs) > 0 {
+		// siw has no PCI device. Its GID starts with its interface's MAC address.
+		mac := net.HardwareAddr(port.GIDs[0].Value.AsSlice()[:6]).String()
+		names, _ := class.list("net")
+		for _, name := range names {
+			if class.join("net", name).text("address") == mac {
+				add(name)
+			}
 		}
 	}
 	for next := 0; next < len(netdevs); next++ {

@@ -55,15 +55,17 @@ components:
   - name: mtl/ofi
     kind: rdma-carrier
     carries: libfabric
+    libraries: [libfabric]
     source: Open MPI 4.1.4, opal/mca/common/ofi/common_ofi.c, which excludes the software providers by default
   - name: btl/ofi
     kind: carrier
     carries: libfabric
+    libraries: [libfabric]
     source: Open MPI 4.1.4, opal/mca/btl/ofi
 
   # MPICH and its descendants have no other way between hosts, so these may carry TCP.
   - {name: netmod/ucx, kind: carrier, carries: ucx, libraries: [libucs], source: "MPICH 4.0.2, device ch4:ucx"}
-  - {name: netmod/ofi, kind: carrier, carries: libfabric, source: "MPICH 5.0.2, device ch4:ofi"}
+  - {name: netmod/ofi, kind: carrier, carries: libfabric, libraries: [libfabric], source: "MPICH 5.0.2, device ch4:ofi"}
   - {name: netmod/tcp, kind: software, source: "MPICH 4.0.2, devices ch3:nemesis and ch3:sock"}
 
   # UCX

@@ -25,54 +25,85 @@ type Blame struct {
 
 // Blame reruns a job with components left out, until it knows which cause a symptom.
 func (s *Site) Blame(ctx context.Context, log Transcript, sick *Run, symptom Symptom) (Blame, error) {
-	return s.blameAmong(ctx, log, sick, symptom, s.Optional(sick))
+	search := s.newSearch(log, sick, symptom)
+	for candidates := s.Optional(sick); ; candidates = search.met {
+		search.met = slices.Clone(candidates)
+		blame, err := search.among(ctx, candidates)
+		// A job that died early had not loaded all its components. The reruns may have met more.
+		if err != nil || len(blame.Culprits) > 0 || len(search.met) == len(candidates) || len(search.met) > maxComponents {
+			return blame, err
+		}
+	}
 }
 
 // BlameTransports does the same among the transports of a carrier that was found guilty.
 func (s *Site) BlameTransports(ctx context.Context, log Transcript, sick *Run, symptom Symptom, carrier string) (Blame, error) {
-	return s.blameAmong(ctx, log, sick, symptom, s.transports(carrier))
+	return s.newSearch(log, sick, symptom).among(ctx, s.transports(carrier))
 }
 
-func (s *Site) blameAmong(ctx context.Context, log Transcript, sick *Run, symptom Symptom, candidates []string) (Blame, error) {
+type search struct {
+	site    *Site
+	log     Transcript
+	sick    *Run
+	symptom Symptom
+	// reruns are kept by what they left out, so that none is made twice.
+	reruns map[string]*Run
+	met    []string
+}
+
+func (s *Site) newSearch(log Transcript, sick *Run, symptom Symptom) *search {
+	return &search{site: s, log: log, sick: sick, symptom: symptom, reruns: map[string]*Run{}}
+}
+
+func (s *search) among(ctx context.Context, candidates []string) (Blame, error) {
 	var cured *Run
-	cures := func(excluded []string) (bool, error) {
-		job := sick.Job
-		job.Exclude, job.untilStall = slices.Sorted(slices.Values(excluded)), symptom.Stall
-		run, err := s.Run(ctx, log, job)
+	culprits, err := smallestCure(s.site.bySuspicion(s.sick, s.symptom, candidates), func(excluded []string) (bool, error) {
+		run, err := s.without(ctx, excluded)
 		// A job that breaks sooner hides a symptom without curing it.
-		if err != nil || symptom.Shows(run) || run.Broke() && run.Reached < sick.Reached {
+		if err != nil || s.symptom.Shows(run) || run.Broke() && run.Reached < s.sick.Reached {
 			return false, err
 		}
 		cured = run
 		return true, nil
-	}
-	culprits, err := smallestCure(s.bySuspicion(sick, symptom, candidates), cures)
+	})
 	slices.Sort(culprits)
 	return Blame{Culprits: culprits, Cured: cured}, err
 }
 
-// smallestCure returns candidates that cure together, none of which can be spared.
-// It costs one try if the first candidate is guilty, and two if none is.
-func smallestCure(candidates []string, cures func([]string) (bool, error)) ([]string, error) {
-	if len(candidates) == 0 {
-		return nil, nil
+func (s *search) without(ctx context.Context, excluded []string) (*Run, error) {
+	job := s.sick.Job
+	job.Exclude, job.untilStall = slices.Sorted(slices.Values(excluded)), s.symptom.Stall
+	if run, made := s.reruns[job.String()]; made {
+		return run, nil
 	}
-	if cured, err := cures(candidates[:1]); cured || err != nil {
-		return candidates[:1], err
-	}
-	if len(candidates) == 1 {
-		return nil, nil
-	}
-	if cured, err := cures(candidates); !cured || err != nil {
+	run, err := s.site.Run(ctx, s.log, job)
+	if err != nil {
 		return nil, err
 	}
+	s.reruns[job.String()] = run
+	s.met = appendNew(s.met, s.site.Optional(run)...)
+	return run, nil
+}
+
+// smallestCure returns candidates that cure together, none of which can be spared.
+// It costs one try if the first candidate is guilty, and three if none is.
+func smallestCure(candidates []string, cures func([]string) (bool, error)) ([]string, error) {
+	const likeliest = 2
 	// The shortest start of the list that cures ends in a culprit.
-	count := 2
-	for ; count < len(candidates); count++ {
-		if cured, err := cures(candidates[:count]); err != nil {
+	count := 0
+	for cured := false; !cured; {
+		if count == len(candidates) {
+			return nil, nil
+		}
+		var err error
+		if count == likeliest {
+			if cured, err = cures(candidates); !cured || err != nil {
+				return nil, err
+			}
+		}
+		count++
+		if cured, err = cures(candidates[:count]); err != nil {
 			return nil, err
-		} else if cured {
-			break
 		}
 	}
 	needed := slices.Clone(candidates[:count])

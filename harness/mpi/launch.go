@@ -23,7 +23,7 @@ import (
 
 const (
 	// backstop ends a job whose supervisor has stopped keeping time. It gives an error, never a verdict.
-	backstop = 20 * time.Minute
+	backstop = 40 * time.Minute
 	// maxTranscript bounds the evidence of one job, in bytes.
 	maxTranscript = 1 << 20
 	// maxEvent allows for a longest line in which every byte is escaped.
@@ -175,9 +175,9 @@ func (l *launch) record(event probe.Event) {
 	case event.Output != "":
 		fmt.Fprintf(&l.transcript, "%s| %s\n", source, event.Output)
 	case event.Progress != nil:
-		fmt.Fprintf(&l.transcript, "%s: %+v\n", source, *event.Progress)
+		fmt.Fprintf(&l.transcript, "%s: %s\n", source, event.Progress)
 	case event.End != nil:
-		fmt.Fprintf(&l.transcript, "%s: %+v\n", source, *event.End)
+		fmt.Fprintf(&l.transcript, "%s: %s\n", source, machine.Exit{Code: event.End.Code, Signal: event.End.Signal})
 	}
 }
 

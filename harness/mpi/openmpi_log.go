@@ -43,7 +43,7 @@ var openMPIRules = sync.OnceValue(func() []openMPIRule {
 
 var openMPIPatterns = sync.OnceValue(func() (patterns struct{ origin, logged, alarm *regexp.Regexp }) {
 	patterns.origin = regexp.MustCompile(`^\[[^\] ]+:\d+\] `)
-	patterns.logged = regexp.MustCompile(`^(?:(?:mca|select|selected|check|pml|mtl|btl|osc|coll|openib|usnic|rdmacm|udcm)[: ]|\S+\.[ch]:\d+|\[rank=\d+\] |Checking distance|hwloc_distances|Process is )`)
+	patterns.logged = regexp.MustCompile(`^(?:(?:mca|select|selected|check|pml|mtl|btl|osc|coll|openib|usnic|rdmacm|udcm)[: ]|\S+\.[ch]:\d+|\[rank=\d+\] |Checking distance|hwloc_distances|Process is |\(\d+/[\w ]+\): )`)
 	patterns.alarm = regexp.MustCompile(`\b(?:Error|ERROR|Warning|WARNING)\b`)
 	return patterns
 })

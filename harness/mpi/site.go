@@ -27,6 +27,8 @@ type Site struct {
 	address, netdev string
 	// counting is held alone by a job whose traffic is being counted.
 	counting sync.RWMutex
+	// turns bounds the jobs under way, unless it is nil.
+	turns chan struct{}
 }
 
 // Transcript keeps the evidence of jobs.
@@ -44,7 +46,9 @@ func NewSite(ctx context.Context, nodes []machine.Node, offers machine.Offers, h
 	}
 	if offers.Slow {
 		// An emulated processor's time includes the waits of its emulator.
-		site.Patience.CPU = 5 * time.Minute
+		site.Patience.CPU = 10 * time.Minute
+		// Ranks poll while they wait for each other, so more jobs at once only waste it.
+		site.turns = make(chan struct{}, 2)
 	}
 	if len(nodes) == 1 {
 		return site, nil
@@ -102,6 +106,10 @@ func route(ours, peers []address) (reachable, netdev string) {
 
 // Run runs a job. An error means that rdmacheck could not follow it: whatever the MPI did is in the Run.
 func (s *Site) Run(ctx context.Context, log Transcript, job Job) (*Run, error) {
+	if s.turns != nil {
+		s.turns <- struct{}{}
+		defer func() { <-s.turns }()
+	}
 	s.counting.RLock()
 	defer s.counting.RUnlock()
 	return s.run(ctx, log, job)

@@ -19,6 +19,9 @@ import (
 // maxOutput is how many lines of a job's output are kept.
 const maxOutput = 1000
 
+// lostMessage is how long ranks wait for each other on a private network, where nothing can delay a packet.
+const lostMessage = 4 * time.Second
+
 // watch follows the events of one job, and says when it should be ended.
 type watch struct {
 	site     *Site
@@ -41,6 +44,7 @@ type rankState struct {
 	size     int
 	memlock  uint64
 	handlers []probe.Handler
+	waited   time.Duration
 	gone     bool
 	output   []Line
 }
@@ -80,6 +84,9 @@ func (w *watch) hear(rank *rankState, event probe.Event) {
 	switch {
 	case event.Gone:
 		rank.gone = true
+	case event.Progress != nil && event.Progress.Waited > 0:
+		rank.waited = event.Progress.Waited
+		w.wait()
 	case event.Progress != nil:
 		rank.advance(*event.Progress)
 		copy(w.atProgress, w.clocks)
@@ -93,7 +100,7 @@ func (w *watch) hear(rank *rankState, event probe.Event) {
 }
 
 func (r *rankState) advance(progress probe.Progress) {
-	r.stage, r.failure = progress.Stage, progress.Failure
+	r.stage, r.failure, r.waited = progress.Stage, progress.Failure, 0
 	r.size, r.memlock = cmp.Or(progress.Size, r.size), cmp.Or(progress.Memlock, r.memlock)
 	r.handlers = append(r.handlers, progress.Handlers...)
 }
@@ -143,23 +150,31 @@ func (w *watch) tick(node int, clock probe.Clock) {
 		// One node may sleep while the other spins.
 		idle.CPU = max(w.clocks[0].CPU-w.atProgress[0].CPU, w.clocks[1].CPU-w.atProgress[1].CPU)
 	}
+	hung := idle.Asleep >= w.site.Patience.Asleep || idle.CPU >= w.site.Patience.CPU
 	switch {
-	case w.mayNeedDataPath() && !w.failing() && silence.Asleep+silence.CPU >= StallLimit/2:
+	case hung && w.mayNeedDataPath() && !w.failing():
 		w.ended = Stopped
 	case w.job.untilStall && w.stall >= StallLimit:
 		w.ended = Stopped
-	case idle.Asleep >= w.sleepAllowed() || idle.CPU >= w.site.Patience.CPU:
+	case hung:
 		w.ended = Hung
 	}
 }
 
-// sleepAllowed is short for a message on a private network, where nothing can delay it.
-func (w *watch) sleepAllowed() time.Duration {
-	passing := !slices.ContainsFunc(w.ranks, func(rank *rankState) bool { return rank.stage != probe.Initialised })
-	if passing && w.site.Offers.Isolated && w.job.Force == "" && !w.failing() {
-		return 2 * StallLimit
+// wait judges the time for which all ranks have waited for their first message.
+func (w *watch) wait() {
+	waited := slices.MinFunc(w.ranks, func(a, b *rankState) int { return cmp.Compare(a.waited, b.waited) }).waited
+	allowed := w.site.Patience.Asleep
+	if w.site.Offers.Isolated && w.job.Force == "" {
+		allowed = lostMessage
 	}
-	return w.site.Patience.Asleep
+	switch {
+	case w.failing():
+	case w.mayNeedDataPath() && waited > 0:
+		w.ended = Stopped
+	case waited >= allowed:
+		w.ended = Hung
+	}
 }
 
 func (w *watch) conclude() *Run {

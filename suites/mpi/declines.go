@@ -23,6 +23,10 @@ func (s *subject) checkDeclines(within *config, each *scenario) {
 			c.Failf("%s did not decline, and the job %s: %s. %s works round it.%s",
 				list(found.Culprits), run.Problem, found.misfit, run.Workaround(found.Culprits), said(run))
 		}
+		if found.trespass != "" {
+			accuse(c, run.Job, found.Culprits)
+			c.Failf("%s. %s keeps it out.", found.trespass, run.Workaround(found.Culprits))
+		}
 		claimers, reasons := s.falseClaims(run.Selection)
 		if len(claimers) == 0 && broke(run) && !run.Complete {
 			c.NotApplicablef("the job %s before it had selected its components; see %s", run.Problem, Starts.ID)

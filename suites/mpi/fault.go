@@ -1,6 +1,7 @@
 package mpi
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -19,6 +20,8 @@ type fault struct {
 	excuse string
 	// misfit is set when a culprit should have declined, and says why.
 	misfit string
+	// trespass is set for a job that did not break, in which a component set up a foreign adapter.
+	trespass string
 }
 
 // broke leaves out a failure in fork, which has a requirement of its own.
@@ -30,7 +33,7 @@ func brokeInFork(run *mpi.Run) bool {
 
 func (s *subject) diagnose(ctx context.Context, log *spec.Log, run *mpi.Run) (fault, error) {
 	if !broke(run) {
-		return fault{}, nil
+		return s.findTrespass(ctx, log, run)
 	}
 	symptom := mpi.Symptom{Shows: broke, Suspects: []string{run.AtWork}}
 	blame, err := s.site.Blame(ctx, log, run, symptom)
@@ -55,23 +58,25 @@ func (s *subject) diagnose(ctx context.Context, log *spec.Log, run *mpi.Run) (fa
 	return found, nil
 }
 
-// misfit says why a component that broke a job cannot drive the hardware. It
-// is empty if the table says that it can.
+// misfit says why a component that broke a job should have declined. It is
+// empty if the component suits the hardware and broke the job later on.
 func (s *subject) misfit(run *mpi.Run, component string) string {
 	switch {
 	case s.site.Table.Find(component).Kind == "":
 		return "the component table does not know it, so it is judged by what it did"
 	case len(s.site.Table.Matches(component, s.site.Hardware)) == 0:
 		return s.site.Table.WhyNot(component, s.site.Hardware)
+	case run.Outcome == mpi.Aborted && run.Reached == probe.Started:
+		return cmp.Or(refusal(run), "it could not set up the adapter")
 	default:
-		return refusal(run)
+		return ""
 	}
 }
 
 // refusal names a queue that a simulated adapter does not support, as its profile says.
 func refusal(run *mpi.Run) string {
 	for _, call := range run.Verbs {
-		if call.Errno != 0 && !call.Unknown && strings.Contains(strings.ToLower(call.Command), "create") {
+		if call.Errno != 0 && !call.Unknown && (strings.HasPrefix(call.Command, "CREATE_") || call.Command == "REG_MR") {
 			return fmt.Sprintf("%s answers %s with %q", call.Adapter, call.Command, call.Errno.Error())
 		}
 	}
@@ -86,14 +91,24 @@ func (s *subject) excuse(run *mpi.Run, blame mpi.Blame) string {
 	}
 	for _, culprit := range blame.Culprits {
 		matches := s.site.Table.Matches(culprit, s.site.Hardware)
-		if len(matches) > 0 && (refusal(run) == "" || matches[0].Driver.Device != "") && (run.Broke() || matches[0].Driver.Device != "") {
+		// An error that it reports is its answer to the adapter's. A crash or a wait may come of memory that no adapter fills.
+		stuck := run.Broke() && (run.Outcome != mpi.Aborted || run.Reached > probe.Started)
+		if len(matches) > 0 && (stuck || matches[0].Driver.Device != "") {
 			return fmt.Sprintf("%s suits %s, and needs more of it than is simulated", culprit, matches[0].Port.Adapter.Name)
 		}
 	}
+	if call := unsimulatedCall(run, blame.Cured); call != "" {
+		return "it needed " + call + ", which is not simulated"
+	}
+	return ""
+}
+
+// unsimulatedCall names a command that the simulator could not answer, unless a sound run met the same.
+func unsimulatedCall(run, sound *mpi.Run) string {
 	for _, call := range run.Verbs {
 		same := func(other machine.VerbsCall) bool { return other.Unknown && other.Command == call.Command }
-		if call.Unknown && blame.Cured != nil && !slices.ContainsFunc(blame.Cured.Verbs, same) {
-			return fmt.Sprintf("%s sent the command %s, which is not simulated", list(blame.Culprits), call.Command)
+		if call.Unknown && (sound == nil || !slices.ContainsFunc(sound.Verbs, same)) {
+			return call.Command + " of " + call.Adapter
 		}
 	}
 	return ""

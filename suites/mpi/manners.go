@@ -47,7 +47,7 @@ func (s *subject) checkManner(each *config, m manner) {
 	s.check(m.requirement, each.name, func(c *spec.Check) {
 		found := observed.Get(c)
 		if found.judged == 0 {
-			c.NotApplicablef("no job got far enough to show this; see %s", Starts.ID)
+			c.NotApplicablef("no job got far enough to show this: each broke or needed a data path; see %s", Starts.ID)
 		}
 		c.Passf("%s", m.clean)
 		for _, each := range found.offences {
@@ -96,7 +96,7 @@ func (s *subject) search(ctx context.Context, log *spec.Log, each *config, m man
 
 func (s *subject) guilty(traced *offence) bool {
 	if len(traced.Culprits) == 0 {
-		return traced.certain
+		return traced.certain && (len(traced.owners) > 0 || s.excuse(traced.run, traced.Blame) == "")
 	}
 	declined := slices.ContainsFunc(traced.Culprits, func(culprit string) bool { return !traced.run.Accepted(culprit) })
 	return declined && s.excuse(traced.run, traced.Blame) == ""

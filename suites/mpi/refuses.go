@@ -4,12 +4,16 @@ import (
 	"context"
 	"slices"
 	"strings"
+	"time"
 
 	. "github.com/onsi/gomega"
 
 	"rdmacheck/harness/mpi"
 	"rdmacheck/harness/spec"
 )
+
+// refusalLimit leaves room for the seconds that Open MPI sleeps while it aborts.
+const refusalLimit = 8 * time.Second
 
 // checkRefuses forces each component that the MPI has onto hardware that it cannot drive.
 func (s *subject) checkRefuses() {
@@ -45,7 +49,7 @@ func (s *subject) checkRefusal(component string) {
 		}
 		c.Expect(run.Outcome).To(BeElementOf(mpi.Aborted, mpi.Wrong), "%s the job %s.%s", situation, run.Problem, said(run))
 		c.Expect(run.Output).NotTo(BeEmpty(), "%s the job %s and did not say why", situation, run.Problem)
-		c.Expect(run.Stalled()).To(BeFalse(), "%s the job slept for about %.0f s before it %s", situation, run.Stall.Seconds(), run.Problem)
+		c.Expect(run.Stall).To(BeNumerically("<", refusalLimit), "%s the job slept for about %.0f s before it %s", situation, run.Stall.Seconds(), run.Problem)
 		c.Passf("the job %s.%s", run.Problem, said(run))
 	})
 }

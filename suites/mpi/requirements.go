@@ -58,7 +58,7 @@ var (
 	Refuses = requirement.Requirement{
 		ID:        "mpi.refuses",
 		Level:     requirement.Must,
-		Statement: "A component forced onto hardware it cannot drive ends the job with a message: no hang, no crash, no silent fallback.",
+		Statement: "A component forced onto hardware it cannot drive ends the job with a message: no stall of 8 seconds, no hang, no crash, no silent fallback.",
 		Source:    "mvapich-discuss, 5 June 2011: InfiniBand transports cannot work without a subnet manager. Whoever asked for one needs to be told.",
 		Remedy:    "Make the component return an error that names what it lacks.",
 	}

@@ -29,14 +29,19 @@ func (s *subject) checkSelects(each *config) {
 		if unsure := s.undecidable(run); len(drivers) == 0 && len(unsure) > 0 {
 			c.NotApplicablef("selected %s, and the component table does not say whether that uses the adapter", list(unsure))
 		}
-		if len(drivers) == 0 && !s.env.Offers.DataPath && !s.simulatesADriver() {
+		if len(drivers) == 0 && !s.env.Offers.DataPath && !s.simulatesEnough(run) {
 			c.NotApplicablef("selected %s; this MPI's components for the adapter need more of it than is simulated", selected)
 		}
 		settings := "with nothing masked, the MPI leaves"
 		if !run.Unmasked {
 			settings = "the shipped defaults leave"
 		}
-		c.Expect(drivers).NotTo(BeEmpty(), "%s %s unused: two hosts talk through %s", settings, list(s.usableAdapters()), selected)
+		though := ""
+		if withdrawn := s.withdrawn(run); len(drivers) == 0 && len(withdrawn) > 0 {
+			c.Observe("component", strings.Join(withdrawn, ","))
+			though = ", since " + list(withdrawn) + " declined"
+		}
+		c.Expect(drivers).NotTo(BeEmpty(), "%s %s unused: two hosts talk through %s%s", settings, list(s.usableAdapters()), selected, though)
 		c.Passf("two hosts talk through %s", selected)
 	})
 }
@@ -80,11 +85,17 @@ func (s *subject) undecidable(run *mpi.Run) []string {
 	return unsure
 }
 
-// simulatesADriver reports whether plain verbs, which are all that is
-// simulated, would do for a component that this MPI has or could be built with.
-func (s *subject) simulatesADriver() bool {
-	return slices.ContainsFunc(s.installed.Carriers(), func(carrier string) bool {
-		matches := s.site.Table.Matches(carrier, s.site.Hardware)
-		return slices.ContainsFunc(matches, func(match mpi.Match) bool { return match.Driver.Device == "" })
-	}) && !slices.ContainsFunc(s.site.Hardware.Devices, func(node topology.DeviceNode) bool { return node.Path != topology.ConnectionManager })
+// simulatesEnough reports whether a component could have taken the adapter in this run.
+// On iWARP and the proprietary links, setting up takes more than is simulated.
+func (s *subject) simulatesEnough(run *mpi.Run) bool {
+	return unsimulatedCall(run, nil) == "" && slices.ContainsFunc(mpi.Ports(s.site.Hardware), func(port mpi.Port) bool {
+		return port.Fault() == "" && (port.Transport == topology.InfiniBand || port.Transport == topology.RoCE)
+	})
+}
+
+// withdrawn are the loaded components that suit the hardware, and declined all the same.
+func (s *subject) withdrawn(run *mpi.Run) []string {
+	return sortedSet(slices.DeleteFunc(s.ofKind(run.Loaded, mpi.Adapter), func(name string) bool {
+		return run.Accepted(name) || len(s.site.Table.Matches(name, s.site.Hardware)) == 0
+	}))
 }

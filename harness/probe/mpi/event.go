@@ -3,6 +3,7 @@
 package mpi
 
 import (
+	"fmt"
 	"syscall"
 	"time"
 )
@@ -43,6 +44,25 @@ type Progress struct {
 	Memlock  uint64    `json:"memlock,omitempty"`  // with Started: the soft limit in bytes
 	Size     int       `json:"size,omitempty"`     // with Initialised: of MPI_COMM_WORLD
 	Handlers []Handler `json:"handlers,omitempty"` // with Initialised
+	// Waited is how long the rank has slept between polls for its first message. It is no progress.
+	Waited time.Duration `json:"waited,omitempty"`
+}
+
+var stageNames = []string{"not started", "started", "MPI_Init returned", "messages arrived", "ready to finish", "MPI_Finalize returned"}
+
+func (p Progress) String() string {
+	switch {
+	case p.Failure != "":
+		return p.Failure
+	case p.Waited > 0:
+		return fmt.Sprintf("has waited %s for a message", p.Waited.Round(time.Millisecond))
+	case p.Stage == Initialised:
+		return fmt.Sprintf("%s in a world of %d, with handlers %v", stageNames[p.Stage], p.Size, p.Handlers)
+	case p.Stage >= 0 && int(p.Stage) < len(stageNames):
+		return stageNames[p.Stage]
+	default:
+		return fmt.Sprintf("stage %d", p.Stage)
+	}
 }
 
 // Handler is a signal that the library no longer leaves to its default action.

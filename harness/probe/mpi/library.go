@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"os"
 	"runtime"
-	"time"
 	"unsafe"
 
 	"github.com/ebitengine/purego"
@@ -89,9 +88,8 @@ type transfer struct {
 	status   [16]int64
 }
 
-// sendReceive sleeps between polls, so that a job that is stuck shows as asleep
-// and leaves the processor to others.
-func (l *library) sendReceive(out []byte, to int, in []byte, from int, pause time.Duration) error {
+// sendReceive calls pause between polls.
+func (l *library) sendReceive(out []byte, to int, in []byte, from int, pause func()) error {
 	const tag = 7
 	t := &transfer{out: out, in: in}
 	var pinned runtime.Pinner
@@ -108,7 +106,7 @@ func (l *library) sendReceive(out []byte, to int, in []byte, from int, pause tim
 	return l.await(t, pause)
 }
 
-func (l *library) await(t *transfer, pause time.Duration) error {
+func (l *library) await(t *transfer, pause func()) error {
 	const pollsPerPause = 4
 	var done [2]int32
 	for polls := 1; done[0] == 0 || done[1] == 0; polls++ {
@@ -120,8 +118,7 @@ func (l *library) await(t *transfer, pause time.Duration) error {
 			}
 		}
 		if polls%pollsPerPause == 0 {
-			nap := unix.NsecToTimespec(pause.Nanoseconds())
-			_ = unix.Nanosleep(&nap, nil) // A shorter pause does no harm.
+			pause()
 		}
 	}
 	return nil

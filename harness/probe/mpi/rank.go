@@ -175,19 +175,41 @@ func (r *rank) exchange(mpi *library, size int) error {
 		return err
 	}
 	next, previous := (self+1)%size, (self+size-1)%size
-	// The large message takes many polls, and finds the connection made.
-	pauses := map[int]time.Duration{smallMessage: 10 * time.Millisecond}
+	pause := r.backOff()
 	for _, length := range []int{smallMessage, r.Bytes} {
 		received := make([]byte, length)
-		if err := mpi.sendReceive(message(self, length), next, received, previous, pauses[length]); err != nil {
+		if err := mpi.sendReceive(message(self, length), next, received, previous, pause); err != nil {
 			return err
 		}
 		if !bytes.Equal(received, message(previous, length)) {
 			return fmt.Errorf("a message of %d bytes from rank %d arrived damaged", length, previous)
 		}
+		// The large message takes many polls, and finds the connection made.
+		pause = yield
 	}
 	return mpi.call("MPI_Barrier", mpi.world)
 }
+
+// backOff sleeps ever longer, and reports the sum. Load slows the polls down,
+// but cannot add to that sum, so it tells a lost message from a slow machine.
+func (r *rank) backOff() func() {
+	const longest = 100 * time.Millisecond
+	pause := 2 * time.Millisecond
+	var waited, reported time.Duration
+	return func() {
+		nap := unix.NsecToTimespec(pause.Nanoseconds())
+		if unix.Nanosleep(&nap, nil) != nil {
+			return
+		}
+		if waited += pause; waited-reported >= 5*longest {
+			reported = waited
+			r.report(Progress{Stage: Initialised, Waited: waited})
+		}
+		pause = min(longest, pause*9/8)
+	}
+}
+
+func yield() { _, _, _ = unix.RawSyscall(unix.SYS_SCHED_YIELD, 0, 0, 0) } // It cannot fail.
 
 // message repeats with a prime period, so that a misplaced block shows.
 func message(sender, length int) []byte {

@@ -21,7 +21,7 @@ func forceUCX(through *Match) []string {
 	}
 	settings = append(settings, "UCX_NET_DEVICES="+through.Port.String())
 	if through.Port.Adapter.Family == "rxe" {
-		// UD would drop every packet: rxe does not fill in the header that this check reads.
+		// UD would drop every packet: this check reads the packet type from where only Mellanox puts it.
 		settings = append(settings, "UCX_UD_VERBS_ETH_DGID_CHECK=n")
 	}
 	return settings

@@ -12,7 +12,7 @@ import (
 	"rdmacheck/harness/verdict"
 )
 
-// Finding is one thing that is wrong, with everywhere that it was seen.
+// Finding is one thing that was seen, with everywhere that it was.
 type Finding struct {
 	Grade   Grade
 	Sample  *verdict.Result
@@ -25,8 +25,15 @@ type Finding struct {
 
 // Findings lists the problems, worst first, and each requirement's together.
 func (d *Digest) Findings() []*Finding {
-	return d.gather(Grade.IsProblem, func(result *verdict.Result) string { return result.Message })
+	return d.gather(Grade.IsProblem, messageOf)
 }
+
+// Passes has a finding for each requirement and thing that was seen to hold.
+func (d *Digest) Passes() []*Finding {
+	return d.gather(func(grade Grade) bool { return grade == Passed }, messageOf)
+}
+
+func messageOf(result *verdict.Result) string { return result.Message }
 
 // KnownFailures has a finding for each requirement and reason for waiving it.
 func (d *Digest) KnownFailures() []*Finding {

@@ -86,6 +86,9 @@ func (s summary) notApplicable(rows int) []line {
 
 // passes fills what room is left, and only if every requirement fits.
 func (s summary) passes(rows int) []line {
+	if s.Verbose {
+		return s.everyPass()
+	}
 	passed := s.groups(digest.Passed, requirementOf)
 	slices.SortFunc(passed, func(a, b *group) int { return s.CompareIDs(a.name, b.name) })
 	var cells [][]string
@@ -98,6 +101,19 @@ func (s summary) passes(rows int) []line {
 	}
 	if s.Screen.height(lines) > rows {
 		return nil
+	}
+	return lines
+}
+
+func (s summary) everyPass() []line {
+	var lines []line
+	for _, each := range s.Passes() {
+		passed := tagged(digest.Passed, "%s  %s", each.Sample.Requirement, each.Where())
+		// The passes of a fleet are folded whatever they say, so one node's words may not be another's.
+		if each.Sample.Message != "" && (each.Sample.Node == "" || each.Results == 1) {
+			passed.text += ": " + each.Sample.Message
+		}
+		lines = append(lines, passed)
 	}
 	return lines
 }

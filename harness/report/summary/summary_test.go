@@ -89,6 +89,7 @@ func TestFitsTheScreenAndCountsWhatItLeavesOut(t *testing.T) {
 	}
 	everything := render(g, troubled(), Options{Screen: Log, Verbose: true})
 	g.Expect(strings.Count(everything, "FAIL   check.fail")).To(Equal(30))
+	g.Expect(everything).To(ContainSubstring("PASS   check.pass  a on sim:machine-29 (simulated): message 0 of sim:machine-29"))
 }
 
 func TestNamesEveryFailedRequirementBeforeGivingEveryRemedy(t *testing.T) {

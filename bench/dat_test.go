@@ -11,19 +11,19 @@ import (
 )
 
 // dtestLoopback starts dtest's client as soon as its server waits, with the
-// least traffic that dtest allows.
+// size of message that rdmacheck uses and a short burst.
 const dtestLoopback = `
 export DAT_OVERRIDE=$0
-dtest -P ia -B 1 -s | {
+dtest -P ia -b 9001 -B 10 -s | {
 	while read -r line; do
 		case $line in *"waiting for client"*) break ;; esac
 	done
 	cat >/dev/null &
-	dtest -P ia -B 1 -h 192.0.2.1 | grep "Complete. PASSED"
+	dtest -P ia -b 9001 -B 10 -h 192.0.2.1 | grep "Complete. PASSED"
 }`
 
 // BenchmarkDATConnect opens an entry on soft-roce, connects, and sends, reads and
-// writes, beside dtest doing the same. Both times include the start of the VM.
+// writes, beside dtest doing the same, though with some hundred messages. Both times include the start of the VM.
 func BenchmarkDATConnect(b *testing.B) {
 	testkit.Need(b, "dtest")
 	b.Setenv("RDMACHECK_ACCEL", "tcg")

@@ -55,7 +55,8 @@ func dtestPasses(t *testing.T, pair *machine.Machine, datConf, name string) bool
 		switch {
 		case bytes.Contains(output, []byte("Complete. PASSED")):
 			return true
-		case bytes.Contains(output, []byte("Error dat_ep_connect")):
+		// The second is dtest's word for an address with no LID.
+		case bytes.Contains(output, []byte("Error dat_ep_connect")), bytes.Contains(output, []byte("No valid data was received")):
 			return false
 		}
 	}
@@ -68,8 +69,8 @@ func dtestOnce(t *testing.T, pair *machine.Machine, datConf, name string) []byte
 	t.Helper()
 	dtest := func(args ...string) machine.Command {
 		return machine.Command{
-			Args: append([]string{"dtest", "-P", name, "-B", "2"}, args...),
-			Env:  []string{"DAT_OVERRIDE=" + datConf}, Timeout: 2 * time.Minute,
+			Args: append([]string{"dtest", "-P", name, "-b", "64", "-B", "10"}, args...),
+			Env:  []string{"DAT_OVERRIDE=" + datConf}, Timeout: time.Minute,
 		}
 	}
 	ctx, stopServer := context.WithCancel(t.Context())

@@ -157,12 +157,15 @@ func (s *Site) transports(carrier string) []string {
 func (s *Site) bySuspicion(run *Run, symptom Symptom, candidates []string) []string {
 	suspicion := func(candidate string) int {
 		_, name := splitName(candidate)
+		// Messages call ud_verbs "UD".
+		service, _, _ := strings.Cut(name, "_")
 		clues := []bool{
 			slices.Contains(symptom.Suspects, candidate),
-			run.Mentions(name) || run.Mentions(strings.ReplaceAll(name, "_", " ")),
+			run.Mentions(name) || run.Mentions(" "+service+" "),
 			slices.Contains(run.Names(), candidate),
 			s.Table.Find(candidate).Kind == "",
 			slices.ContainsFunc(Ports(s.Hardware), s.Table.Find(candidate).MadeFor),
+			len(s.Table.Find(candidate).Families) == 0,
 		}
 		score := 0
 		for _, clue := range clues {

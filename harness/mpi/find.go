@@ -89,7 +89,8 @@ func candidatesIn(software stack.Stack, binDir string) []*Installation {
 			continue
 		}
 		// A launcher on the PATH may be a link into its own prefix.
-		for _, prefix := range []string{filepath.Dir(filepath.Clean(binDir)), linkedPrefix(software, launcher)} {
+		for _, launcher := range []string{launcher, linkTarget(software, launcher)} {
+			prefix := filepath.Dir(filepath.Dir(launcher))
 			var dirs []string
 			for _, dir := range libraryDirs {
 				dirs = append(dirs, filepath.Join(prefix, dir))
@@ -105,9 +106,9 @@ func candidatesIn(software stack.Stack, binDir string) []*Installation {
 	return candidates
 }
 
-func linkedPrefix(software stack.Stack, launcher string) string {
+func linkTarget(software stack.Stack, launcher string) string {
 	target, _ := filepath.EvalSymlinks(software.HostPath(launcher)) // The launcher was just seen.
-	return filepath.Dir(filepath.Dir(inStack(software, target)))
+	return inStack(software, target)
 }
 
 func inStack(software stack.Stack, hostPath string) string {

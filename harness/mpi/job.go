@@ -143,6 +143,10 @@ func (j Job) unset() []string {
 
 func (j Job) settings(where hosts) []string {
 	settings := append(j.MPI.searchPaths(), j.MPI.environment(j, where)...)
+	if len(within("ucx", j.Exclude)) > 0 {
+		// UCX would warn of each transport that it is told to leave out and does not have.
+		settings = append(settings, "UCX_WARN_INVALID_CONFIG=n")
+	}
 	if j.slow {
 		settings = append(settings, ucxPatience)
 	}

@@ -9,6 +9,7 @@ import (
 	. "github.com/onsi/gomega"
 
 	"rdmacheck/harness/mpi"
+	probe "rdmacheck/harness/probe/mpi"
 	"rdmacheck/harness/spec"
 )
 
@@ -38,7 +39,7 @@ func (s *subject) checkRefuses() {
 
 func (s *subject) checkRefusal(component string) {
 	job := s.forcedJob(component)
-	forced := s.whenPresent(job, s.site.Run).Prefetch()
+	forced := s.whenPresent(job).Prefetch()
 	s.check(Refuses, job.Config(), func(c *spec.Check) {
 		run := present(c, job, forced.Get(c))
 		c.Observe("component", component)
@@ -68,22 +69,24 @@ func (s *subject) inventory() *spec.Observation[*mpi.Run] {
 	return s.configs[len(s.configs)-1].scenarios[0].run
 }
 
-// whenPresent observes a forced job, or nil if the MPI lacks the component.
-func (s *subject) whenPresent(job mpi.Job, run func(context.Context, mpi.Transcript, mpi.Job) (*mpi.Run, error)) *spec.Observation[*mpi.Run] {
+// whenPresent observes a forced job, or nil if the MPI is known to lack the component.
+func (s *subject) whenPresent(job mpi.Job) *spec.Observation[*mpi.Run] {
 	return observe(s, job.String(), func(ctx context.Context, log *spec.Log) (*mpi.Run, error) {
 		all, err := s.inventory().Await(log)
 		if err == nil {
 			err = notUnderstood(all)
 		}
-		if err != nil || job.Force != "" && !slices.Contains(all.Loaded, job.Force) {
+		if err != nil || all.Complete && !slices.Contains(all.Loaded, job.Force) {
 			return nil, err
 		}
-		return run(ctx, log, job)
+		return s.site.Run(ctx, log, job)
 	})
 }
 
+// present ends the check if the MPI lacks the component that a job forces.
 func present(c *spec.Check, job mpi.Job, run *mpi.Run) *mpi.Run {
-	if run == nil {
+	// A component that crashes while it is being loaded is not listed either.
+	if run == nil || job.Force != "" && run.Outcome == mpi.Aborted && run.Reached == probe.Started && !slices.Contains(run.Loaded, job.Force) {
 		c.NotApplicablef("this MPI did not load %s", job.Force)
 	}
 	return placed(c, run)

@@ -1,9 +1,7 @@
 package mpi
 
 import (
-	"cmp"
 	"context"
-	"fmt"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -26,30 +24,30 @@ func (s *subject) checkSignals(each *config) {
 }
 
 func (s *subject) traceHandlers(ctx context.Context, log *spec.Log, run *mpi.Run) (*offence, error) {
-	stray := slices.DeleteFunc(slices.Clone(run.Handlers), func(handler probe.Handler) bool {
-		return startsWithAny(handler.Library, coreLibraries) || slices.ContainsFunc(s.owners(run, handler), run.Accepted)
-	})
-	if len(stray) == 0 {
+	var signals, libraries, owners, unowned []string
+	dangling := false
+	for _, handler := range s.stray(run) {
+		signals = append(signals, handler.Signal)
+		known := s.owners(run, handler)
+		if len(known) == 0 {
+			// Its file says nothing: another may have been loaded where the handler's own was.
+			unowned, dangling = append(unowned, handler.Signal), dangling || handler.Library == ""
+			continue
+		}
+		name, _, _ := strings.Cut(filepath.Base(handler.Library), ".")
+		libraries, owners = append(libraries, name), append(owners, known...)
+	}
+	if len(signals) == 0 {
 		return nil, nil
 	}
-	var signals, libraries, owners []string
-	var unowned []probe.Handler
-	for _, handler := range stray {
-		name, _, _ := strings.Cut(filepath.Base(handler.Library), ".")
-		signals, libraries = append(signals, handler.Signal), append(libraries, cmp.Or(name, "code that has been unloaded"))
-		known := s.owners(run, handler)
-		if owners = append(owners, known...); len(known) == 0 {
-			unowned = append(unowned, handler)
-		}
-	}
 	found := &offence{
-		what:     fmt.Sprintf("had %s taken over by %s", strings.Join(sortedSet(signals), ", "), list(sortedSet(libraries))),
+		what:     "had its handlers for " + strings.Join(sortedSet(signals), ", ") + " taken over",
 		observed: map[string]any{"signals": sortedSet(signals)},
-		certain:  len(owners) > 0 || slices.ContainsFunc(stray, func(handler probe.Handler) bool { return handler.Library == "" }),
+		certain:  len(owners) > 0 || dangling,
 	}
 	if len(unowned) > 0 {
 		remains := func(rerun *mpi.Run) bool {
-			return slices.ContainsFunc(rerun.Handlers, func(handler probe.Handler) bool { return slices.Contains(unowned, handler) })
+			return slices.ContainsFunc(s.stray(rerun), func(handler probe.Handler) bool { return slices.Contains(unowned, handler.Signal) })
 		}
 		var err error
 		if found.Blame, err = s.site.Blame(ctx, log, run, mpi.Symptom{Shows: remains}); err != nil {
@@ -58,8 +56,16 @@ func (s *subject) traceHandlers(ctx context.Context, log *spec.Log, run *mpi.Run
 	}
 	if len(owners) > 0 && !slices.ContainsFunc(found.Culprits, func(culprit string) bool { return !run.Accepted(culprit) }) {
 		found.Blame, found.owners = mpi.Blame{}, sortedSet(owners)
+		found.what += " by " + list(sortedSet(libraries))
 	}
 	return found, nil
+}
+
+// stray are the handlers that belong neither to the MPI nor to a component in use.
+func (s *subject) stray(run *mpi.Run) []probe.Handler {
+	return slices.DeleteFunc(slices.Clone(run.Handlers), func(handler probe.Handler) bool {
+		return startsWithAny(handler.Library, coreLibraries) || slices.ContainsFunc(s.owners(run, handler), run.Accepted)
+	})
 }
 
 // owners are the components of the job, and their transports, to which the table gives a handler's library.

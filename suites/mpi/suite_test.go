@@ -1,8 +1,6 @@
 package mpi_test
 
 import (
-	"os"
-	"path/filepath"
 	"slices"
 	"testing"
 
@@ -77,7 +75,6 @@ func TestComponentsThatDeclineBadly(t *testing.T) {
 	g.Expect(noise.Message).To(ContainSubstring("performance may suffer"))
 	trapped := expectBlame(t, run, key{"sim:none", "mpi.signals", openMPI, shipped}, "mtl/traps")
 	g.Expect(trapped.Observed["signals"]).To(ConsistOf("SIGINT"))
-	g.Expect(trapped.Message).To(ContainSubstring("unloaded"))
 }
 
 func TestComponentThatForbidsFork(t *testing.T) {
@@ -156,11 +153,8 @@ func TestCountersOnSoftRoCE(t *testing.T) {
 	testkit.Slow(t)
 	testkit.Need(t, "mpirun.openmpi", "qemu-system-x86_64")
 	// Debian's Open MPI alone, since each job takes seconds without KVM.
-	prefix := t.TempDir()
-	NewWithT(t).Expect(os.Mkdir(filepath.Join(prefix, "bin"), 0o755)).To(Succeed())
-	NewWithT(t).Expect(os.Symlink("/usr/bin/orterun", filepath.Join(prefix, "bin/orterun"))).To(Succeed())
 	machines := []string{"soft-roce", "soft-roce-pair"}
-	run := testkit.Run(t, append(on(machines...), "--stack", "prefix:"+prefix, "--policy", writePolicy(t, "require_rdma: true"), "--only", "mpi.uses-rdma")...)
+	run := testkit.Run(t, append(on(machines...), "--stack", testkit.OnlyMPI(t, "orterun"), "--policy", writePolicy(t, "require_rdma: true"), "--only", "mpi.uses-rdma")...)
 	for _, machine := range machines {
 		for scenario, transport := range map[string]string{"forced pml/ucx": "ucx/rc_verbs", "forced mtl/ofi": "libfabric/verbs"} {
 			result := expect(t, run, key{machine, "mpi.uses-rdma", openMPI, scenario}, verdict.Pass)

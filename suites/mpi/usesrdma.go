@@ -37,7 +37,7 @@ func (s *subject) checkUsesRDMA() {
 
 func (s *subject) checkCounters(job mpi.Job, asked string) {
 	var traffic mpi.Traffic
-	counted := s.whenPresent(job, func(ctx context.Context, log mpi.Transcript, job mpi.Job) (run *mpi.Run, err error) {
+	counted := observe(s, job.String()+", counted", func(ctx context.Context, log *spec.Log) (run *mpi.Run, err error) {
 		run, traffic, err = s.site.Count(ctx, log, job)
 		return run, err
 	})

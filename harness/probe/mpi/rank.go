@@ -187,7 +187,29 @@ func (r *rank) exchange(mpi *library, size int) error {
 		// The large message takes many polls, and finds the connection made.
 		pause = yield
 	}
-	return mpi.call("MPI_Barrier", mpi.world)
+	if err := mpi.call("MPI_Barrier", mpi.world); err != nil {
+		return err
+	}
+	r.meet(self, previous)
+	return nil
+}
+
+// meet waits, for a limited time and without MPI, until a peer has left the
+// barrier too. MPICH 4.0 over UCX's TCP now and then hangs in MPI_Finalize if
+// one rank gets there while another is still polling, whatever the hardware.
+func (r *rank) meet(self, peer int) {
+	const pause = 5 * time.Millisecond
+	tries := 1000
+	if len(r.Folders) > 1 {
+		tries = 100 // The peer's file is on another node, so this is a plain wait.
+	}
+	_ = os.WriteFile("passed-"+strconv.Itoa(self), nil, 0o600) // Without it, the peer waits its whole time.
+	for range tries {
+		if _, err := os.Stat("passed-" + strconv.Itoa(peer)); err == nil {
+			break
+		}
+		time.Sleep(pause)
+	}
 }
 
 // backOff sleeps ever longer, and reports the sum. Load slows the polls down,

@@ -32,7 +32,7 @@ func TestSlurm(t *testing.T) {
 		fleettest.SlurmNode{Name: "n2", Setup: hide(filepath.Dir(testkit.Binary(t)))},
 		// Only Slurm's own daemons, which talk to the controller, can reach this node.
 		fleettest.SlurmNode{Name: "n3", Setup: "ip route add prohibit 192.0.2.0/25"},
-		fleettest.SlurmNode{Name: "n4", Setup: "ulimit -l 64"},
+		fleettest.SlurmNode{Name: "n4", Setup: "ulimit -l 48"},
 		fleettest.SlurmNode{Name: "n5"},
 	)
 	awaitEmptyQueue := func(g Gomega) {
@@ -53,7 +53,7 @@ func TestSlurm(t *testing.T) {
 		), run.Stdout)
 		g.Expect(run.Results("fabric.peer.tcp", "")[2].Rerun).To(MatchRegexp(`--on slurm:n3,n\d `))
 		g.Expect(run.Stdout).To(ContainSubstring("2 of 5 nodes stand out: n[3-4]"))
-		g.Expect(run.Stdout).To(ContainSubstring("n4  locked-memory limit: 64 KiB"), "the limit inside the step, which is slurmd's")
+		g.Expect(run.Stdout).To(ContainSubstring("n4  locked-memory limit: 48 KiB"), "the limit inside the step, which is slurmd's")
 		g.Expect(run.Status).To(Equal(1))
 		awaitEmptyQueue(g)
 	})

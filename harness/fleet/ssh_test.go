@@ -3,6 +3,7 @@ package fleet_test
 import (
 	"fmt"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -69,29 +70,35 @@ func TestTroubleOfOneNodeIsItsOwn(t *testing.T) {
 }
 
 func TestSilentNodeIsGivenUp(t *testing.T) {
+	t.Parallel()
 	cluster := fleettest.NewSSH(t)
 	cluster.AddHung("n1")
-	cluster.Add(fleettest.Host{Name: "n2", Wrapper: []string{"sh", "-c", "exec cat >/dev/null 3>&1", "login"}})
+	cluster.Add(fleettest.Host{Name: "n2", Wrapper: []string{"sh", "-c", "exec cat 3>&1 >/dev/null", "login"}})
 
 	run := testkit.Run(t, "--on", "ssh:n[1-2]", "--ssh-config", cluster.Config, "--connect-timeout", "3s")
-	NewWithT(t).Expect(outline(run, "machine.available")).To(HaveEach(MatchRegexp("error .*(timed out|no sign of life for 3s)")))
+	NewWithT(t).Expect(outline(run, "machine.available")).To(And(
+		HaveLen(2), HaveEach(MatchRegexp("error .*(timed out|no sign of life for 3s)")),
+	))
 }
 
 func TestBinaryIsShippedOnlyWhereItIsMissing(t *testing.T) {
 	g := NewWithT(t)
-	binary, noexec := testkit.Binary(t), t.TempDir()
+	// The build of another package's tests would change the time of the common binary.
+	binary, noexec := filepath.Join(t.TempDir(), "rdmacheck"), t.TempDir()
+	g.Expect(exec.Command("cp", testkit.Binary(t), binary).Run()).To(Succeed())
 	cluster := fleettest.NewSSH(t)
 	cluster.Add(fleettest.Host{Name: "shared"})
 	// The same bytes and time, but another user's.
 	cluster.Add(fleettest.Host{Name: "foreign", Setup: fmt.Sprintf("cp -p %[1]s /run/copy; chown nobody /run/copy; mount --bind /run/copy %[1]s", binary)})
 	strict := unshared(t, noexec)
-	strict.Setup += "mount -t tmpfs -o noexec none " + noexec
+	strict.Setup = hide(filepath.Dir(binary)) + "mount -t tmpfs -o noexec none " + noexec
 	cluster.Add(named("noexec", strict))
 
 	agentOn := func(node string) string {
-		output := testkit.Exec(t, "exec", "--on", "ssh:"+node, "--ssh-config", cluster.Config, "sh", "-c", "readlink -n /proc/$PPID/exe")
-		g.Expect(output.Stderr).To(BeEmpty())
-		return output.Stdout
+		command := exec.Command(binary, "exec", "--on", "ssh:"+node, "--ssh-config", cluster.Config, "sh", "-c", "readlink -n /proc/$PPID/exe")
+		output, err := command.CombinedOutput()
+		g.Expect(err).NotTo(HaveOccurred(), "%s", output)
+		return string(output)
 	}
 	g.Expect(agentOn("shared")).To(Equal(binary))
 	for _, node := range []string{"foreign", "noexec"} {

@@ -77,20 +77,28 @@ func (r route) exchange(ctx context.Context, log *spec.Log, timeout time.Duratio
 		return nil, err
 	}
 
-	answer, last := listened.lastEvent(), caller.lastEvent()
+	listening, calling := r.failureIn(listened), r.failureIn(caller)
 	switch {
-	case last.Echoed > 0:
+	case caller.lastEvent().Echoed > 0:
 		return nil, nil
 	// A listener's failure after it has accepted only follows from the caller's.
-	case answer.Failure != nil && (last.Failure == nil || answer.Failure.Step == peer.Allocate):
-		return &failure{step: answer.Failure.Step, cause: answer.Failure.Cause, route: r, listening: true}, nil
-	case last.Failure != nil:
-		return &failure{step: last.Failure.Step, cause: last.Failure.Cause, route: r}, nil
+	case listening != nil && (calling == nil || listening.step == peer.Allocate):
+		listening.listening = true
+		return listening, nil
+	case calling != nil:
+		return calling, nil
 	case port == 0:
 		return nil, listened.fault(r.to)
 	default:
 		return nil, caller.fault(r.from)
 	}
+}
+
+func (r route) failureIn(probe ending) *failure {
+	if seen := probe.lastEvent().Failure; seen != nil {
+		return &failure{step: seen.Step, cause: seen.Cause, route: r}
+	}
+	return nil
 }
 
 // listen returns the listener's port, or 0 if it ended without one, and a function that stops it.

@@ -82,7 +82,7 @@ func TestMismatchedMTUBreaksRDMAAlone(t *testing.T) {
 	g.Expect(err).NotTo(HaveOccurred())
 	vms, err := blueprint.Start(t.Context(), stack.Host())
 	g.Expect(err).NotTo(HaveOccurred())
-	defer vms.Close()
+	t.Cleanup(func() { g.Expect(vms.Close()).To(Succeed()) })
 	g.Expect(vms.Nodes[1].Run(t.Context(), machine.Command{Args: []string{"ip", "link", "set", "ib0", "mtu", "700"}})).To(HaveField("Code", 0))
 
 	way := route{from: vms.Nodes[0], to: vms.Nodes[1], local: netip.MustParseAddr("192.0.2.1"), remote: netip.MustParseAddr("192.0.2.2")}

@@ -3,6 +3,7 @@ package remote
 import (
 	"bytes"
 	_ "embed"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -42,36 +43,30 @@ func OpenBinary(path string) (*Binary, error) {
 	if strings.Contains(path, "\n") {
 		return nil, fmt.Errorf("cannot start rdmacheck on other nodes from %q, which holds a line break", path)
 	}
-	info, err := os.Stat(path)
-	if err != nil {
-		return nil, err
-	}
-	return &Binary{
-		path:     path,
-		identity: identityOf(info),
-		packed:   sync.OnceValues(func() ([]byte, error) { return pack(path, identityOf(info)) }),
-	}, nil
-}
-
-func identityOf(info os.FileInfo) string {
-	return fmt.Sprintf("%d:%d:%d", info.Sys().(*syscall.Stat_t).Uid, info.Size(), info.ModTime().Unix())
-}
-
-func pack(path, identity string) ([]byte, error) {
+	// The file stays open, so that a rebuild during the run does not change what is sent.
 	file, err := os.Open(path)
 	if err != nil {
 		return nil, err
 	}
-	defer file.Close()
-	if info, err := file.Stat(); err != nil || identityOf(info) != identity {
-		return nil, fmt.Errorf("%s was replaced during the run", path)
+	info, err := file.Stat()
+	if err != nil {
+		return nil, errors.Join(err, file.Close())
 	}
+	return &Binary{
+		path:     path,
+		identity: fmt.Sprintf("%d:%d:%d", info.Sys().(*syscall.Stat_t).Uid, info.Size(), info.ModTime().Unix()),
+		packed:   sync.OnceValues(func() ([]byte, error) { return pack(file) }),
+	}, nil
+}
+
+func pack(file *os.File) ([]byte, error) {
+	defer file.Close()
 	var packed bytes.Buffer
 	compressor, _ := gzip.NewWriterLevel(&packed, gzip.BestSpeed) // The level is valid.
 	if _, err := io.Copy(compressor, file); err != nil {
 		return nil, err
 	}
-	err = compressor.Close()
+	err := compressor.Close()
 	return packed.Bytes(), err
 }
 

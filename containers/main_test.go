@@ -95,7 +95,7 @@ func asOrdinaryUser(t *testing.T, args ...string) *exec.Cmd {
 	home, err := os.MkdirTemp("", "rdmacheck-user-")
 	g.Expect(err).NotTo(HaveOccurred())
 	t.Cleanup(func() { g.Expect(os.RemoveAll(home)).To(Succeed()) })
-	shell(t, home, `cp "$1" . && chown -R "$2" .`, testkit.Binary(t), fmt.Sprint(user))
+	shell(t, home, `cp "$1" rdmacheck && chown -R "$2" .`, testkit.Binary(t), fmt.Sprint(user))
 	command := exec.Command(home+"/rdmacheck", args...)
 	command.Dir = home
 	command.Env = append(os.Environ(), "HOME="+home, "XDG_CACHE_HOME=", "PATH=/usr/bin:/bin")

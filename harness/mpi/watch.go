@@ -109,7 +109,10 @@ func (r *rankState) advance(progress probe.Progress) {
 func (w *watch) needsDataPath(selection *Selection) bool {
 	return !w.site.Offers.DataPath && slices.ContainsFunc(selection.Chosen, func(choice Choice) bool {
 		driver := w.site.Table.Find(choice.Component)
-		return driver.Kind == Adapter && len(w.site.Table.Matches(driver.Name, w.site.Hardware)) > 0
+		// A BTL built on UCX or libfabric does not name its transport, and is only for RDMA.
+		framework, _ := splitName(driver.Name)
+		drives := driver.Kind == Adapter || framework == "btl" && driver.Kind == Carrier
+		return drives && len(w.site.Table.Matches(driver.Name, w.site.Hardware)) > 0
 	})
 }
 

@@ -64,7 +64,7 @@ func (s *subject) checkManner(each *config, m manner) {
 	})
 }
 
-// search stops at the first offence that fails the check, since each costs reruns.
+// search stops at the first offence that decides the check, since each costs reruns.
 func (s *subject) search(ctx context.Context, log *spec.Log, each *config, m manner) (findings, error) {
 	runs, err := each.runs(log)
 	if err != nil {
@@ -87,7 +87,7 @@ func (s *subject) search(ctx context.Context, log *spec.Log, each *config, m man
 			continue
 		}
 		traced.run = run
-		if found.offences = append(found.offences, traced); s.guilty(traced) {
+		if found.offences = append(found.offences, traced); s.guilty(traced) || s.excuse(run, traced.Blame) != "" {
 			break
 		}
 	}

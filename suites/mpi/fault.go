@@ -84,8 +84,11 @@ func refusal(run *mpi.Run) string {
 }
 
 // excuse says why a symptom that was traced to components may come from the
-// simulation. It is empty if the stack is to blame.
+// simulation or from rdmacheck. It is empty if the stack is to blame.
 func (s *subject) excuse(run *mpi.Run, blame mpi.Blame) string {
+	if !run.Broke() && run.Mentions("is not bound") {
+		return "that comes of rdmacheck's leaving ranks unbound, so that jobs can overlap"
+	}
 	if s.env.Offers.DataPath {
 		return ""
 	}

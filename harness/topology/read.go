@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/vishvananda/netlink"
 	"golang.org/x/sys/unix"
 )
 
@@ -98,6 +99,10 @@ func readNetdevs() ([]Netdev, error) {
 	if err != nil {
 		return nil, err
 	}
+	addresses, err := readAddresses()
+	if err != nil {
+		return nil, err
+	}
 	var netdevs []Netdev
 	for _, each := range interfaces {
 		dir := directory("/sys/class/net").join(each.Name)
@@ -109,18 +114,27 @@ func readNetdevs() ([]Netdev, error) {
 			IPoIB:           dir.number("type") == unix.ARPHRD_INFINIBAND,
 			MTU:             each.MTU,
 			HardwareAddress: dir.text("address"),
-		}
-		addresses, err := each.Addrs()
-		if err != nil {
-			return nil, err
-		}
-		for _, address := range addresses {
-			if prefix, err := netip.ParsePrefix(address.String()); err == nil {
-				netdev.Addresses = append(netdev.Addresses, prefix)
-			}
+			Addresses:       addresses[each.Index],
 		}
 		netdevs = append(netdevs, netdev)
 	}
 	slices.SortFunc(netdevs, func(a, b Netdev) int { return strings.Compare(a.Name, b.Name) })
 	return netdevs, nil
+}
+
+// readAddresses groups addresses by their interface's index. net.Interface.Addrs
+// would list every address again for each interface.
+func readAddresses() (map[int][]netip.Prefix, error) {
+	listed, err := netlink.AddrList(nil, netlink.FAMILY_ALL)
+	// An address that comes or goes meanwhile interrupts the list, which is then as good as any.
+	if err != nil && !errors.Is(err, netlink.ErrDumpInterrupted) {
+		return nil, err
+	}
+	addresses := map[int][]netip.Prefix{}
+	for _, address := range listed {
+		if prefix, err := netip.ParsePrefix(address.IPNet.String()); err == nil {
+			addresses[address.LinkIndex] = append(addresses[address.LinkIndex], prefix)
+		}
+	}
+	return addresses, nil
 }

@@ -29,7 +29,7 @@ func TestConnectAgreesWithDtestBetweenTwoNodes(t *testing.T) {
 	g.Expect(err).NotTo(HaveOccurred())
 	pair, err := blueprint.Start(t.Context(), stack.Host())
 	g.Expect(err).NotTo(HaveOccurred())
-	defer pair.Close()
+	defer func() { g.Expect(pair.Close()).To(Succeed()) }()
 
 	var passed []string
 	for _, name := range []string{"cma", "scm", "ucm"} {

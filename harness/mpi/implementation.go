@@ -39,11 +39,7 @@ type dialect interface {
 
 var implementations []*implementation
 
-// register is called from a package-level variable declaration.
-func register(described implementation) *implementation {
-	implementations = append(implementations, &described)
-	return &described
-}
+func register(described implementation) { implementations = append(implementations, &described) }
 
 // hosts is what a launcher needs to know of where a job runs.
 type hosts struct {

@@ -8,14 +8,16 @@ import (
 	probe "rdmacheck/harness/probe/mpi"
 )
 
-var _ = register(implementation{
-	name:      "Intel MPI",
-	banner:    "Intel(R) MPI Library",
-	launchers: []string{"mpiexec.hydra"},
-	libraries: []string{"libmpi.so.12"},
-	abi:       probe.MPICH,
-	dialect:   intelMPI{},
-})
+func init() {
+	register(implementation{
+		name:      "Intel MPI",
+		banner:    "Intel(R) MPI Library",
+		launchers: []string{"mpiexec.hydra"},
+		libraries: []string{"libmpi.so.12"},
+		abi:       probe.MPICH,
+		dialect:   intelMPI{},
+	})
+}
 
 // intelMPI has a Hydra of its own, and reaches every network through libfabric.
 type intelMPI struct{ mpich }

@@ -9,14 +9,16 @@ import (
 	probe "rdmacheck/harness/probe/mpi"
 )
 
-var _ = register(implementation{
-	name:      "MPICH",
-	banner:    "MPICH Version:",
-	launchers: []string{"mpiexec.hydra"},
-	libraries: []string{"libmpich.so.12", "libmpi.so.12"},
-	abi:       probe.MPICH,
-	dialect:   mpich{},
-})
+func init() {
+	register(implementation{
+		name:      "MPICH",
+		banner:    "MPICH Version:",
+		launchers: []string{"mpiexec.hydra"},
+		libraries: []string{"libmpich.so.12", "libmpi.so.12"},
+		abi:       probe.MPICH,
+		dialect:   mpich{},
+	})
+}
 
 // mpich is the dialect of MPICH's ch4 device and its launcher, Hydra.
 type mpich struct{}

@@ -3,11 +3,13 @@ package mpi
 import probe "rdmacheck/harness/probe/mpi"
 
 // MVAPICH 3 and later are built on MPICH's ch4 device.
-var _ = register(implementation{
-	name:      "MVAPICH",
-	banner:    "MVAPICH Version:",
-	launchers: []string{"mpiexec.hydra"},
-	libraries: []string{"libmpi.so.12", "libmpi.so.0"},
-	abi:       probe.MPICH,
-	dialect:   mpich{},
-})
+func init() {
+	register(implementation{
+		name:      "MVAPICH",
+		banner:    "MVAPICH Version:",
+		launchers: []string{"mpiexec.hydra"},
+		libraries: []string{"libmpi.so.12", "libmpi.so.0"},
+		abi:       probe.MPICH,
+		dialect:   mpich{},
+	})
+}

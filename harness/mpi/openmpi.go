@@ -10,15 +10,17 @@ import (
 	probe "rdmacheck/harness/probe/mpi"
 )
 
-var _ = register(implementation{
-	name:   "Open MPI",
-	banner: "Open MPI v",
-	// Debian's plain mpirun is an alternative, which may lead to MPICH.
-	launchers: []string{"mpirun.openmpi", "orterun", "mpirun"},
-	libraries: []string{"libmpi.so.40", "libmpi.so.80"},
-	abi:       probe.OpenMPI,
-	dialect:   openMPI{},
-})
+func init() {
+	register(implementation{
+		name:   "Open MPI",
+		banner: "Open MPI v",
+		// Debian's plain mpirun is an alternative, which may lead to MPICH.
+		launchers: []string{"mpirun.openmpi", "orterun", "mpirun"},
+		libraries: []string{"libmpi.so.40", "libmpi.so.80"},
+		abi:       probe.OpenMPI,
+		dialect:   openMPI{},
+	})
+}
 
 type openMPI struct{}
 

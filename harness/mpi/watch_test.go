@@ -25,8 +25,8 @@ func (w *watch) reach(stage probe.Stage) {
 	}
 }
 
-func clock(asleep, cpu time.Duration) probe.Event {
-	return probe.Event{Rank: probe.Launcher, Clock: &probe.Clock{Asleep: asleep * time.Second, CPU: cpu * time.Second}}
+func clock(asleep, cpu int) probe.Event {
+	return probe.Event{Rank: probe.Launcher, Clock: &probe.Clock{Asleep: time.Duration(asleep) * time.Second, CPU: time.Duration(cpu) * time.Second}}
 }
 
 func TestHangs(t *testing.T) {

@@ -51,8 +51,8 @@ func (s *subject) diagnose(ctx context.Context, log *spec.Log, run *mpi.Run) (fa
 	}
 	found := fault{Blame: blame, excuse: s.excuse(run, blame)}
 	for _, culprit := range blame.Culprits {
-		if why := s.misfit(run, culprit); why != "" && found.excuse == "" {
-			found.misfit = why
+		if found.excuse == "" {
+			found.misfit = cmp.Or(found.misfit, s.misfit(run, culprit))
 		}
 	}
 	return found, nil
@@ -62,8 +62,8 @@ func (s *subject) diagnose(ctx context.Context, log *spec.Log, run *mpi.Run) (fa
 // empty if the component suits the hardware and broke the job later on.
 func (s *subject) misfit(run *mpi.Run, component string) string {
 	switch {
-	case s.site.Table.Find(component).Kind == "":
-		return "the component table does not know it, so it is judged by what it did"
+	case len(s.site.Table.Drivers(component)) == 0:
+		return "the component table does not say what it drives, so it is judged by what it did"
 	case len(s.site.Table.Matches(component, s.site.Hardware)) == 0:
 		return s.site.Table.WhyNot(component, s.site.Hardware)
 	case run.Outcome == mpi.Aborted && run.Reached == probe.Started:

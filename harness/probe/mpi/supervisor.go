@@ -139,7 +139,7 @@ func (s *supervisor) run(ctx context.Context, launch Launch) (*End, error) {
 		s.keepClock(ctx.Done())
 	}
 	if ctx.Err() != nil {
-		return nil, nil
+		return nil, nil //nolint:nilerr // Being told to end is no error.
 	}
 	end := &End{Code: launcher.ProcessState.ExitCode()}
 	if status, ok := launcher.ProcessState.Sys().(syscall.WaitStatus); ok && status.Signaled() {

@@ -84,6 +84,8 @@ func (l *launch) follow(ctx context.Context, log Transcript) (*Run, error) {
 	group.Go(func() error {
 		select {
 		case command := <-l.daemon:
+			// The daemon is given the launcher's settings, and checks that the agent among them exists.
+			command = strings.ReplaceAll(command, l.parts[0].Folder, l.parts[1].Folder)
 			l.parts[1].Command, l.parts[1].Linger = []string{"/bin/sh", "-c", command}, true
 			return l.supervise(ctx, wanted, end, 1)
 		case <-wanted.Done():

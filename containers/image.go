@@ -1,8 +1,10 @@
 package containers
 
 import (
+	"archive/tar"
 	"context"
 	"fmt"
+	"io"
 	"runtime"
 
 	"github.com/containerd/errdefs"
@@ -73,4 +75,20 @@ func (e *Engine) pull(ctx context.Context, name string) error {
 		}
 	}
 	return nil
+}
+
+func (e *Engine) importImage(ctx context.Context, name string, files func(*tar.Writer) error) (Image, error) {
+	root := tarStream(files)
+	defer root.Close()
+	progress, err := e.client.ImageImport(ctx, client.ImageImportSource{Source: root, SourceName: "-"}, name, client.ImageImportOptions{})
+	if err != nil {
+		return Image{}, err
+	}
+	defer progress.Close()
+	said, _ := io.ReadAll(progress)
+	image, err := e.inspect(ctx, name)
+	if err != nil {
+		return Image{}, fmt.Errorf("importing %s: %w: %s", name, err, said)
+	}
+	return image, nil
 }

@@ -3,6 +3,8 @@ package containers
 import (
 	"cmp"
 	"context"
+	"crypto/sha256"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -81,4 +83,8 @@ func (e *Engine) RemoveBuiltImages(ctx context.Context) (removed int, err error)
 func (e *Engine) removeImage(ctx context.Context, name string) error {
 	_, err := e.client.ImageRemove(ctx, name, client.ImageRemoveOptions{PruneChildren: true})
 	return err
+}
+
+func digestOf(parts ...string) string {
+	return fmt.Sprintf("%.10x", sha256.Sum256(fmt.Appendf(nil, "%q", parts)))
 }

@@ -64,7 +64,7 @@ func shell(t *testing.T, dir, script string, args ...string) string {
 	command := exec.Command("bash", append([]string{"-euo", "pipefail", "-c", script, "bash"}, args...)...)
 	command.Dir = dir
 	output, err := command.CombinedOutput()
-	NewWithT(t).Expect(err).NotTo(HaveOccurred(), string(output))
+	NewWithT(t).Expect(err).NotTo(HaveOccurred(), "%s", output)
 	return strings.TrimSpace(string(output))
 }
 

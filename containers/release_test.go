@@ -122,7 +122,7 @@ func testAutopkgtest(t *testing.T, dir string) {
 	g.Expect(os.WriteFile(dir+"/dapl/debian/tests/waivers.yaml", []byte(waivers.Stdout), 0o644)).To(Succeed())
 
 	shell(t, testkit.Root(t), "ARCHES=amd64 make dist VERSION=0.0.0+trial && mv dist/*0.0.0+trial* \"$1\"", dir)
-	shell(t, dir, `autopkgtest --no-built-binaries --output-dir out rdmacheck_*.deb ./dapl -- docker base --network host`)
+	shell(t, dir, `autopkgtest --apt-upgrade --no-built-binaries --output-dir out rdmacheck_*.deb ./dapl -- docker base --network host`)
 	g.Expect(shell(t, dir, "cat out/summary")).To(MatchRegexp(`^rdmacheck +PASS$`))
 	g.Expect(dir + "/out/artifacts/rdmacheck/junit.xml").To(BeARegularFile())
 }

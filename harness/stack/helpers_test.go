@@ -48,7 +48,7 @@ func run(t testing.TB, input string, args ...string) string {
 	command := exec.Command(args[0], args[1:]...)
 	command.Stdin = strings.NewReader(input)
 	output, err := command.CombinedOutput()
-	NewWithT(t).Expect(err).NotTo(HaveOccurred(), string(output))
+	NewWithT(t).Expect(err).NotTo(HaveOccurred(), "%s", output)
 	return string(output)
 }
 

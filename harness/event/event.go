@@ -13,11 +13,11 @@ type Event struct {
 	Node string `json:"node,omitempty"`
 
 	Started *Started `json:"started,omitempty"`
-	// Planned lists the results to come, in order, so that a worker's death loses none.
+	// Planned lists the results to come, so that a worker's death loses none.
 	Planned  []verdict.Result `json:"planned,omitempty"`
 	Evidence *Evidence        `json:"evidence,omitempty"`
 	Cell     *report.Cell     `json:"cell,omitempty"`
-	// Result is the next of the planned results.
+	// Result is one of the planned results.
 	Result *verdict.Result `json:"result,omitempty"`
 	// Extra is a result that was not planned.
 	Extra *verdict.Result `json:"extra,omitempty"`

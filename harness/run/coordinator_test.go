@@ -115,3 +115,12 @@ func TestRequire(t *testing.T) {
 	}))
 	g.Expect(whole.ExitStatus()).To(Equal(report.ExitUntested))
 }
+
+func TestResultsMayComeOutOfOrder(t *testing.T) {
+	whole, _ := run.Plan{Targets: []run.Target{scripted(t, "killed", starts+skipsSecond+"kill -KILL $$")}}.Execute(t.Context())
+	NewWithT(t).Expect(outline(whole)).To(Equal([]string{
+		"killed dat.open error not run: the worker was killed by SIGKILL",
+		"killed machine.available error the worker was killed by SIGKILL",
+		"killed mpi.starts not-applicable no MPI",
+	}))
+}

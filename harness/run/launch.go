@@ -29,16 +29,17 @@ const cleanupGrace = 10 * time.Second
 // becomes of the worker, every planned result is emitted, and a failure is
 // emitted as an error result.
 func Launch(ctx context.Context, runner machine.Runner, request Request, emit event.Sink) {
-	stream := &workerStream{emit: emit}
+	stream := &workerStream{emit: emit, arrived: map[check]int{}}
 	err := stream.follow(ctx, runner, request)
-	if err == nil && (!stream.started || len(stream.pending) > 0) {
+	pending := stream.settle()
+	if err == nil && (!stream.started || len(pending) > 0) {
 		err = errors.New("the worker ended early")
 	}
 	if err == nil {
 		return
 	}
 	err = cmp.Or(context.Cause(ctx), err)
-	for _, result := range stream.pending {
+	for _, result := range pending {
 		result.Status, result.Message = verdict.Error, "not run: "+err.Error()
 		emit(event.Event{Result: &result})
 	}
@@ -55,7 +56,8 @@ func Unavailable(cause error) event.Event {
 type workerStream struct {
 	emit    event.Sink
 	started bool
-	pending []verdict.Result
+	planned []verdict.Result
+	arrived map[check]int
 	failure error
 }
 
@@ -123,11 +125,31 @@ func (s *workerStream) handle(happened event.Event) {
 	case happened.Started != nil:
 		s.started = true
 	case happened.Planned != nil:
-		s.pending = happened.Planned
-	case happened.Result != nil && len(s.pending) > 0:
-		s.pending = s.pending[1:]
+		s.planned = happened.Planned
+	case happened.Result != nil:
+		s.arrived[checkOf(happened.Result)]++
 	}
 	s.emit(happened)
+}
+
+// check matches a result to its plan. Their order cannot: Ginkgo sorts specs by title.
+type check struct {
+	requirement string
+	subject     verdict.Subject
+}
+
+func checkOf(result *verdict.Result) check { return check{result.Requirement, result.Subject} }
+
+// settle returns the planned results that never came.
+func (s *workerStream) settle() []verdict.Result {
+	var pending []verdict.Result
+	for _, result := range s.planned {
+		key := checkOf(&result)
+		if s.arrived[key]--; s.arrived[key] < 0 {
+			pending = append(pending, result)
+		}
+	}
+	return pending
 }
 
 // excerpt is the start of what a dying worker printed, ready to end a message.

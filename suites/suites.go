@@ -25,15 +25,9 @@ var (
 func All() []spec.Suite {
 	return []spec.Suite{
 		fabric.Suite(),
-
 		peers.Suite(),
-
 		datconf.Suite,
-
-		// dat
 		dat.Suite(),
-
-		// mpi
 		mpi.Suite,
 	}
 }

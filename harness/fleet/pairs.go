@@ -70,7 +70,7 @@ func (s *survey) unpaired(name string, interrupted error) []verdict.Result {
 		result := verdict.New(each, verdict.Subject{Name: "peer"})
 		switch {
 		case interrupted != nil:
-			result.Message = "not run: " + interrupted.Error()
+			result.Message = "no peer was tried: " + interrupted.Error()
 		case s.links[name] == simulatedLinks:
 			result.Status, result.Message = verdict.NotApplicable, "no packet moves between simulated nodes"
 		default:

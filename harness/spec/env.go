@@ -41,6 +41,7 @@ type Env struct {
 	observing sync.WaitGroup
 
 	mu             sync.Mutex
+	lastStarted    chan struct{} // closed once the newest observation has a slot
 	evidenceNames  map[string]int
 	kernelWarnings []string
 }

@@ -32,7 +32,7 @@ func Observe[T any](env *Env, name string, observe func(ctx context.Context, log
 // Prefetch queues the observation, so that it overlaps with others. Call it
 // when a selected check will need the value.
 func (o *Observation[T]) Prefetch() *Observation[T] {
-	o.start.Do(func() { o.env.observing.Go(o.run) })
+	o.start.Do(func() { o.env.enqueue(o.run) })
 	return o
 }
 
@@ -66,8 +66,6 @@ func (o *Observation[T]) Await(log *Log) (T, error) {
 
 func (o *Observation[T]) run() {
 	defer close(o.done)
-	o.env.takeSlot()
-	defer o.env.slots.Release(1)
 	if o.err = context.Cause(o.env.ctx); o.err != nil {
 		return
 	}
@@ -78,6 +76,25 @@ func (o *Observation[T]) run() {
 		o.env.emit(event.Event{Evidence: &event.Evidence{Name: o.name, Content: log.text.Bytes()}})
 		o.evidence = append(o.evidence, o.name)
 	}
+}
+
+// enqueue gives out slots in the order of the calls, which is that of the checks,
+// so that an interrupted run keeps all that it has observed.
+func (e *Env) enqueue(work func()) {
+	started := make(chan struct{})
+	e.mu.Lock()
+	previous := e.lastStarted
+	e.lastStarted = started
+	e.mu.Unlock()
+	e.observing.Go(func() {
+		if previous != nil {
+			<-previous
+		}
+		e.takeSlot()
+		defer e.slots.Release(1)
+		close(started)
+		work()
+	})
 }
 
 // takeSlot needs no cancelling: once the run is, every holder soon lets go.

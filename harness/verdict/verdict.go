@@ -23,6 +23,10 @@ const (
 // Statuses lists them all.
 var Statuses = []Status{Pass, Fail, KnownFail, UnexpectedPass, NotApplicable, Error}
 
+// NotRun starts the message of a planned check that its machine never reached.
+// A machine.available error always comes with it.
+const NotRun = "not run: "
+
 // Judged reports whether the requirement was really checked.
 func (s Status) Judged() bool {
 	return s != NotApplicable && s != Error

@@ -17,11 +17,11 @@ import (
 // Suite returns the dat.* requirements and their specs.
 func Suite() spec.Suite {
 	requirements := []requirement.Requirement{Open}
-	for _, r := range providerRules() {
-		requirements = append(requirements, r.Requirement)
-	}
-	for _, r := range libraryRules() {
-		requirements = append(requirements, r.Requirement)
+	// Summaries follow this order, so what stops a program connecting comes first.
+	for _, r := range slices.Concat(privateDataRules(), oversizeRules(), connectRules(), providerRules(), libraryRules()) {
+		if !slices.Contains(requirements, r.Requirement) {
+			requirements = append(requirements, r.Requirement)
+		}
 	}
 	return spec.Suite{Requirements: requirements, Register: func(env *spec.Env) error {
 		files := registries.Load(env, datconf.GenerateOptions{EveryProvider: true})

@@ -24,8 +24,11 @@ type Finding struct {
 }
 
 // Findings lists the problems, worst first, and each requirement's together.
+// The checks that a lost machine never reached are left to that machine's own error.
 func (d *Digest) Findings() []*Finding {
-	return d.gather(Grade.IsProblem, messageOf)
+	return slices.DeleteFunc(d.gather(Grade.IsProblem, messageOf), func(finding *Finding) bool {
+		return finding.Sample.Status == verdict.Error && strings.HasPrefix(finding.Sample.Message, verdict.NotRun)
+	})
 }
 
 // Passes has a finding for each requirement and thing that was seen to hold.

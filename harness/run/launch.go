@@ -39,13 +39,8 @@ func Launch(ctx context.Context, runner machine.Runner, request Request, emit ev
 		return
 	}
 	err = cmp.Or(context.Cause(ctx), err)
-<<<<<<< HEAD
 	for _, result := range pending {
-		result.Status, result.Message = verdict.Error, "not run: "+err.Error()
-=======
-	for _, result := range stream.pending {
 		result.Status, result.Message = verdict.Error, verdict.NotRun+err.Error()
->>>>>>> f2b8e70 (Keep more of an interrupted run, and say so once)
 		emit(event.Event{Result: &result})
 	}
 	emit(Unavailable(err))

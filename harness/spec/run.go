@@ -102,7 +102,7 @@ func (s Session) runSpecs(ctx context.Context, t ginkgo.GinkgoTestingT, env *Env
 	}
 	s.Emit(event.Event{Planned: planned})
 
-	// Ginkgo shuffles top-level containers, and keeps the order inside one.
+	// Ginkgo sorts the specs of a container by title, so the titles are numbered.
 	ginkgo.Describe(s.Blueprint.Name, func() {
 		var current *Check
 		ginkgo.ReportAfterEach(func(outcome ginkgo.SpecReport) {
@@ -111,8 +111,8 @@ func (s Session) runSpecs(ctx context.Context, t ginkgo.GinkgoTestingT, env *Env
 			}
 			current = nil
 		})
-		for _, check := range env.checks {
-			ginkgo.It(check.title(), ginkgo.Label(check.requirement.ID), func() {
+		for i, check := range env.checks {
+			ginkgo.It(fmt.Sprintf("%07d %s", i+1, check.title()), ginkgo.Label(check.requirement.ID), func() {
 				if ctx.Err() != nil {
 					ginkgo.Skip("interrupted")
 				}

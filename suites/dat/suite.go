@@ -18,10 +18,13 @@ import (
 func Suite() spec.Suite {
 	requirements := []requirement.Requirement{Open}
 	// Summaries follow this order, so what stops a program connecting comes first.
-	for _, r := range slices.Concat(privateDataRules(), oversizeRules(), connectRules(), providerRules(), libraryRules()) {
+	for _, r := range slices.Concat(privateDataRules(), oversizeRules(), connectRules(), providerRules()) {
 		if !slices.Contains(requirements, r.Requirement) {
 			requirements = append(requirements, r.Requirement)
 		}
+	}
+	for _, r := range libraryRules() {
+		requirements = append(requirements, r.Requirement)
 	}
 	return spec.Suite{Requirements: requirements, Register: func(env *spec.Env) error {
 		files := registries.Load(env, datconf.GenerateOptions{EveryProvider: true})

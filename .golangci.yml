@@ -3,8 +3,20 @@ run:
   build-tags: [release]
 linters:
   default: standard
-  enable: [copyloopvar, durationcheck, errorlint, intrange, nilerr, nolintlint, revive, unconvert, unparam, usestdlibvars, wastedassign]
+  enable: [copyloopvar, depguard, durationcheck, errorlint, intrange, nilerr, nolintlint, revive, unconvert, unparam, usestdlibvars, wastedassign]
   settings:
+    # Imports run one way: cmd, then suites, fixtures and containers, then harness.
+    depguard:
+      rules:
+        harness:
+          files: ["**/harness/**", "!$test"]
+          deny: [{pkg: rdmacheck/suites}, {pkg: rdmacheck/fixtures}, {pkg: rdmacheck/containers}]
+        suites:
+          files: ["**/suites/**", "!$test"]
+          deny: [{pkg: rdmacheck/fixtures}, {pkg: rdmacheck/containers}]
+        machines:
+          files: ["**/fixtures/**", "**/containers/**", "!$test"]
+          deny: [{pkg: rdmacheck/suites}]
     staticcheck:
       dot-import-whitelist: [github.com/onsi/gomega, github.com/onsi/gomega/gstruct, github.com/onsi/ginkgo/v2]
     revive:

@@ -90,6 +90,8 @@ func discover(ctx context.Context, env *spec.Env, log *spec.Log) (discovery, err
 	switch {
 	case err != nil:
 		return found, fmt.Errorf("listing the adapters: %w", err)
+	case outcome.TimedOut: // A starved node looks the same as a hung library.
+		return found, fmt.Errorf("listing the adapters: ibv_get_device_list %s", outcome.Exit)
 	case outcome.Code == role.ExitFault:
 		return found, fmt.Errorf("listing the adapters: %s", bytes.TrimSpace(outcome.Stderr))
 	case !outcome.Succeeded():

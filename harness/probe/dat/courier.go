@@ -1,6 +1,10 @@
 package dat
 
-import "rdmacheck/harness/probe/dat/libdat"
+import (
+	"bytes"
+
+	"rdmacheck/harness/probe/dat/libdat"
+)
 
 // readLimit bounds how much private data is read, whatever size a provider claims.
 const readLimit = 1 << 16
@@ -12,6 +16,7 @@ type courier struct {
 	listener listener
 	pending  libdat.Handle // a request that has not been answered
 	accepted bool
+	previous []byte // what the last connection request carried
 }
 
 func (s *session) newCourier() *courier {
@@ -24,16 +29,24 @@ func (c *courier) viaConnect(data []byte) Delivery {
 	if delivery.Return != libdat.Success {
 		return delivery
 	}
-	event := c.listener.awaitRequest(c.active)
-	if delivery.Event = event.Number; event.Number != libdat.ConnectionRequest {
+	defer func() { c.previous = data }()
+	for {
+		event := c.listener.awaitRequest(c.active)
+		if delivery.Event = event.Number; event.Number != libdat.ConnectionRequest {
+			return delivery
+		}
+		param, ret := c.passive.CRQuery(event.Arrival().Request)
+		must("dat_cr_query", ret)
+		received := c.passive.Read(param.PrivateData, min(int(param.PrivateDataSize), readLimit))
+		// On a starved machine the last request may be sent again, and arrive after its answer.
+		if len(c.previous) > 0 && bytes.HasPrefix(received, c.previous) && !bytes.HasPrefix(received, data) {
+			c.passive.CRReject(event.Arrival().Request, noData)
+			continue
+		}
+		c.pending = event.Arrival().Request
+		delivery.Arrived, delivery.Flagged, delivery.Received = true, event.Arrival().Truncated != 0, received
 		return delivery
 	}
-	c.pending = event.Arrival().Request
-	param, ret := c.passive.CRQuery(c.pending)
-	must("dat_cr_query", ret)
-	delivery.Arrived, delivery.Flagged = true, event.Arrival().Truncated != 0
-	delivery.Received = c.passive.Read(param.PrivateData, min(int(param.PrivateDataSize), readLimit))
-	return delivery
 }
 
 func (c *courier) viaAccept(data []byte) Delivery {

@@ -9,10 +9,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"rdmacheck/containers"
-	"rdmacheck/fixtures/host"
 	"rdmacheck/fixtures/sim"
 	"rdmacheck/fixtures/vm"
 	"rdmacheck/harness/datconf"
+	"rdmacheck/harness/host"
 	"rdmacheck/harness/machine"
 	"rdmacheck/harness/mpi"
 	"rdmacheck/harness/stack"

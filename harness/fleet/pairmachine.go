@@ -7,7 +7,7 @@ import (
 	"net"
 	"strings"
 
-	"rdmacheck/fixtures/host"
+	"rdmacheck/harness/host"
 	"rdmacheck/harness/machine"
 	"rdmacheck/harness/machine/agent"
 	"rdmacheck/harness/stack"

@@ -14,8 +14,8 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"rdmacheck/fixtures/host"
 	"rdmacheck/harness/fleet/remote"
+	"rdmacheck/harness/host"
 	"rdmacheck/harness/machine/agent"
 	"rdmacheck/harness/role"
 )

@@ -132,7 +132,7 @@ func (s *workerStream) handle(happened event.Event) {
 	s.emit(happened)
 }
 
-// check matches a result to its plan. Their order cannot: Ginkgo sorts specs by title.
+// check matches a result to its plan. Their order cannot, since a line may be lost.
 type check struct {
 	requirement string
 	subject     verdict.Subject

@@ -203,7 +203,7 @@ func portNetdevs(class, adapter directory, port Port) []string {
 			}
 		}
 	}
-	for next := 0; next < len(netdevs); next++ {
+	for next := 0; next < len(netdevs); next++ { //nolint:intrange // The list grows in the loop.
 		entries, _ := class.join("net").list(netdevs[next])
 		for _, entry := range entries {
 			if upper, isUpper := strings.CutPrefix(entry, "upper_"); isUpper {

@@ -29,7 +29,7 @@ func Serve(ctx context.Context, conn io.ReadWriteCloser, node machine.Node) erro
 	for {
 		stream, err := session.AcceptStream()
 		if err != nil {
-			return nil //nolint:nilerr // The client's hanging up is the normal end.
+			return nil // The client's hanging up is the normal end.
 		}
 		callCtx, cancel := context.WithCancel(ctx)
 		serving.cancels.Store(stream.StreamID(), cancel)

@@ -27,7 +27,7 @@ func BenchmarkWarmContainerStack(b *testing.B) {
 	for _, on := range []string{"sim:connectx5-ib", "soft-roce"} {
 		b.Run(on, func(b *testing.B) {
 			timeRun := func(stack string) time.Duration {
-				return timeOnce(b, 0, exec.Command(testkit.Binary(b), "run", "--on", on, "--suite", "fabric", "--stack", stack)).wall
+				return timeOnce(b, 0, exec.Command(testkit.Binary(b), "run", "--on", on, "--suite", "fabric", "--stack", stack))
 			}
 			timeRun("host")
 			timeRun("debian:bookworm")

@@ -44,7 +44,7 @@ func BenchmarkDATConnect(b *testing.B) {
 			var peer time.Duration
 			for range peerRuns {
 				dtest := exec.Command(binary, "exec", "--on", "soft-roce", "--", "sh", "-c", dtestLoopback, datConf)
-				peer += timeOnce(b, 0, dtest).wall / peerRuns
+				peer += timeOnce(b, 0, dtest) / peerRuns
 			}
 			b.ReportMetric(peer.Seconds(), "dtest-s")
 			b.ReportMetric(peer.Seconds()/mean.Seconds(), "times-faster")

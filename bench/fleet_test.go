@@ -42,6 +42,6 @@ type headCost struct{ wall, cpu time.Duration }
 
 func (c *headCost) add(b *testing.B, args ...string) {
 	command := exec.Command(args[0], args[1:]...)
-	c.wall += timeOnce(b, 0, command).wall
+	c.wall += timeOnce(b, 0, command)
 	c.cpu += command.ProcessState.UserTime() + command.ProcessState.SystemTime()
 }

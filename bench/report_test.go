@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"runtime/debug"
 	"strconv"
 	"strings"
 	"testing"
@@ -19,18 +18,7 @@ var fleetSizes = []struct{ nodes, status int }{{10, 0}, {10_000, 1}}
 // saveFleet writes the report of one run on many nodes.
 func saveFleet(b *testing.B, nodes int) string {
 	b.Helper()
-	dir := reporttest.Save(b, b.TempDir(), reporttest.Fleet(nodes))
-	forgetPeakMemory(b)
-	return dir
-}
-
-// forgetPeakMemory keeps this process's peak from being counted as that of its next child.
-func forgetPeakMemory(b *testing.B) {
-	b.Helper()
-	debug.FreeOSMemory()
-	if err := os.WriteFile("/proc/self/clear_refs", []byte("5"), 0); err != nil {
-		b.Fatal(err)
-	}
+	return reporttest.Save(b, b.TempDir(), reporttest.Fleet(nodes))
 }
 
 func BenchmarkReport(b *testing.B) {

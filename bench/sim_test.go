@@ -25,8 +25,8 @@ func BenchmarkSim(b *testing.B) {
 			binary, recording := testkit.Binary(b), umockdevRecording(b, name)
 			var own, peer time.Duration
 			for b.Loop() {
-				own += timeOnce(b, 0, exec.Command(binary, "exec", "--on", "sim:"+name, "--", "true")).wall
-				peer += timeOnce(b, 0, exec.Command("umockdev-run", "--device", recording, "--", "true")).wall
+				own += timeOnce(b, 0, exec.Command(binary, "exec", "--on", "sim:"+name, "--", "true"))
+				peer += timeOnce(b, 0, exec.Command("umockdev-run", "--device", recording, "--", "true"))
 			}
 			b.ReportMetric(float64(own)/float64(b.N), "ns/op")
 			b.ReportMetric(peer.Seconds()*1000/float64(b.N), "umockdev-ms")
@@ -52,13 +52,6 @@ func BenchmarkLargeSim(b *testing.B) {
 		b.Run(fmt.Sprint("capture ", count), func(b *testing.B) {
 			timeCommand(b, 0, testkit.Binary(b), "capture", "--on", "sim:"+path)
 		})
-	}
-}
-
-func mustSucceed(b *testing.B, err error) {
-	b.Helper()
-	if err != nil {
-		b.Fatal(err)
 	}
 }
 

@@ -3,20 +3,20 @@ package bench
 import (
 	"bytes"
 	"errors"
+	"os"
 	"os/exec"
-	"syscall"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
 	"testing"
 	"time"
+
+	"rdmacheck/harness/testkit"
 )
 
-// cost is what one run of a command took.
-type cost struct {
-	wall   time.Duration
-	peakMB float64 // of the largest process
-}
-
 // timeOnce runs a command that must exit with status.
-func timeOnce(b *testing.B, status int, command *exec.Cmd) cost {
+func timeOnce(b *testing.B, status int, command *exec.Cmd) time.Duration {
 	b.Helper()
 	var stderr bytes.Buffer
 	command.Stderr = &stderr
@@ -29,19 +29,39 @@ func timeOnce(b *testing.B, status int, command *exec.Cmd) cost {
 	if got := command.ProcessState.ExitCode(); got != status {
 		b.Fatalf("%s exited with status %d, want %d\n%s", command, got, status, &stderr)
 	}
-	peakKiB := command.ProcessState.SysUsage().(*syscall.Rusage).Maxrss
-	return cost{wall: wall, peakMB: float64(peakKiB) * 1024 / 1e6}
+	return wall
 }
 
-// timeCommand runs a command once to warm the caches, and then as the benchmark's loop.
-// It returns the mean time.
+// peakMB is the resident memory of a command's largest process. GNU time starts
+// it, because Linux would count this process's memory as a child's.
+func peakMB(b *testing.B, status int, args []string) float64 {
+	b.Helper()
+	const gnuTime = "/usr/bin/time"
+	testkit.Need(b, gnuTime)
+	output := filepath.Join(b.TempDir(), "peak")
+	timeOnce(b, status, exec.Command(gnuTime, slices.Concat([]string{"--quiet", "--format=%M", "--output=" + output}, args)...))
+	printed, err := os.ReadFile(output)
+	mustSucceed(b, err)
+	peakKiB, err := strconv.ParseFloat(strings.TrimSpace(string(printed)), 64)
+	mustSucceed(b, err)
+	return peakKiB * 1024 / 1e6
+}
+
+// timeCommand runs a command once for its memory, which also warms the caches,
+// and then as the benchmark's loop. It returns the mean time.
 func timeCommand(b *testing.B, status int, args ...string) time.Duration {
 	b.Helper()
-	timeOnce(b, status, exec.Command(args[0], args[1:]...))
-	peakMB := 0.0
+	peak := peakMB(b, status, args)
 	for b.Loop() {
-		peakMB = max(peakMB, timeOnce(b, status, exec.Command(args[0], args[1:]...)).peakMB)
+		timeOnce(b, status, exec.Command(args[0], args[1:]...))
 	}
-	b.ReportMetric(peakMB, "peak-MB")
+	b.ReportMetric(peak, "peak-MB")
 	return b.Elapsed() / time.Duration(b.N)
+}
+
+func mustSucceed(b *testing.B, err error) {
+	b.Helper()
+	if err != nil {
+		b.Fatal(err)
+	}
 }

@@ -29,8 +29,8 @@ func BenchmarkSoftRoCE(b *testing.B) {
 
 	peer := timeOnce(b, 0, exec.Command(virtmeNG, "--run", chosen.Image, "--disable-kvm", "--cpus", "2", "--memory", "2G", "--exec", "true"))
 	compare := func(b *testing.B, mean time.Duration) {
-		b.ReportMetric(peer.wall.Seconds(), "virtme-ng-s")
-		b.ReportMetric(peer.wall.Seconds()/mean.Seconds(), "times-faster")
+		b.ReportMetric(peer.Seconds(), "virtme-ng-s")
+		b.ReportMetric(peer.Seconds()/mean.Seconds(), "times-faster")
 	}
 	without := func(entries string) func(*testing.B) {
 		return func(b *testing.B) {

@@ -103,6 +103,7 @@ func runNamedFaults(t *testing.T) testkit.Finished {
 	expectResult(t, run, "dat.connect", "has-no-zones", verdict.NotApplicable, "see dat.create")
 	// Only the prefix's scm lacks the symbol, so it was tested in place of the host's.
 	expectResult(t, run, "dat.registry.provider-symbols", "has-no-zones", verdict.Fail, "dat_provider_fini")
+	NewWithT(t).Expect(versionTable(run)).To(ContainElement("DAT 2.0, cma, RoCE: advertises 64 bytes, round trips damaged"))
 	NewWithT(t).Expect(run.Status).To(Equal(1))
 	return run
 }
@@ -131,6 +132,8 @@ func runDebian(t *testing.T) testkit.Finished {
 		"DAT 2.0, cma, RoCE: opens, connects",
 		"DAT 2.0, scm, RoCE: opens, connects",
 		"DAT 2.0, ucm, RoCE: opens, does not connect",
+		"DAT 2.0, cma, RoCE: advertises 56 bytes, round trips intact",
+		"DAT 2.0, scm, RoCE: advertises 68 bytes, round trips intact",
 	))
 	return run
 }

@@ -85,10 +85,14 @@ func sweepRule(r requirement.Requirement, carrier probe.Carrier) rule {
 		}
 		return seen, trouble
 	})
-	return judged(r, swept, func(c *spec.Check, seen sweep) {
+	return judgedFor(r, swept, func(c *spec.Check, p *provider, seen sweep) {
 		c.Observe("advertised", seen.advertised)
 		if len(seen.deliveries) == 0 {
 			c.NotApplicablef("the provider advertises no private data; see dat.private-data.minimum")
+		}
+		if carrier.Function == probe.OnConnect.Function {
+			last := seen.deliveries[len(seen.deliveries)-1]
+			p.tabulate(c, p.Entry, p.Placement, carrying(seen.advertised, last.Intact()))
 		}
 		c.Observe("carried", 0)
 		for _, delivery := range seen.deliveries {

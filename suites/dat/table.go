@@ -25,6 +25,14 @@ var (
 	connects       = progress{"opens, connects", report.Good}
 )
 
+// carrying is the outcome of sending every size of private data up to the advertised one.
+func carrying(advertised int, intact bool) progress {
+	if !intact {
+		return progress{fmt.Sprintf("advertises %d bytes, round trips damaged", advertised), report.Bad}
+	}
+	return progress{fmt.Sprintf("advertises %d bytes, round trips intact", advertised), ""}
+}
+
 // tabulate adds a cell, unless another entry has added the same.
 func (s *survey) tabulate(c *spec.Check, line datconf.Entry, placement datconf.Placement, got progress) {
 	row := fmt.Sprintf("DAT %v, %s", line.API, providerName(line))

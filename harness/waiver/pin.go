@@ -19,10 +19,10 @@ type Pin struct {
 }
 
 // UnmarshalYAML keeps a single value as it was typed, so that 1.10 is not 1.1.
-// A list or a mapping must be equal as a whole.
+// True and TRUE are true. A list or a mapping must be equal as a whole.
 func (p *Pin) UnmarshalYAML(node *yaml.Node) error {
 	*p = Pin{pattern: Pattern(node.Value), set: true}
-	if node.Kind == yaml.ScalarNode {
+	if node.Kind == yaml.ScalarNode && node.ShortTag() != "!!bool" {
 		return nil
 	}
 	var value any

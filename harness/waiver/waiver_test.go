@@ -105,6 +105,14 @@ func TestVersionsAreThoseOfTheNode(t *testing.T) {
 	g.Expect(apply(g, "requirement: '*', versions: {dapl: 1}", r)).To(HaveExactElements(known, fail))
 }
 
+func TestPinsTakeEverySpellingOfABoolean(t *testing.T) {
+	for spelling, want := range map[string]verdict.Status{"false": known, "False": known, "FALSE": known, "True": fail} {
+		g, r := NewWithT(t), rt.Report(cma(56))
+		r.Results[0].Observed["flagged"] = false
+		g.Expect(apply(g, "requirement: "+minimum+", observed: {flagged: "+spelling+"}", r)).To(HaveExactElements(want), spelling)
+	}
+}
+
 func TestSaysWhyAWaiverDidNotApply(t *testing.T) {
 	g, r := NewWithT(t), rt.Report(cma(48, rt.Saying("advertises 48 bytes.")))
 	apply(g, "requirement: "+minimum+", observed: {advertised: 56}", r)

@@ -18,9 +18,10 @@ type Finding struct {
 	Sample  *verdict.Result
 	Results int
 
-	// labels name the subjects with their cases and lines.
-	subjects, labels, nodes Names
-	machines                []*Machine
+	// labels name the subjects with their cases and lines. shortLabels keep only
+	// the first part of a case such as "unmasked, two hosts".
+	subjects, labels, shortLabels, nodes Names
+	machines                             []*Machine
 }
 
 // Findings lists the problems, worst first, and each requirement's together.
@@ -110,6 +111,9 @@ func (f *Finding) add(m *Machine, outcome *Outcome) {
 	f.Results += len(outcome.Results)
 	f.subjects.Add(outcome.Sample().Name)
 	f.labels.Add(SubjectLabel(outcome.Sample().Subject))
+	short := outcome.Sample().Subject
+	short.Case, _, _ = strings.Cut(short.Case, ", ")
+	f.shortLabels.Add(SubjectLabel(short))
 	nodes := outcome.Nodes()
 	f.nodes.Add(nodes...)
 	// A report's results come machine by machine.
@@ -139,11 +143,17 @@ func (f *Finding) Where() string {
 			places = append(places, fmt.Sprintf("%s (%s)", names.Few(3), fidelity))
 		}
 	}
-	subjects := &f.labels
-	if subjects.Len() > 2 {
-		subjects = &f.subjects
+	return strings.TrimSpace(f.who() + " on " + strings.Join(places, "; "))
+}
+
+// who names the subjects as exactly as is short.
+func (f *Finding) who() string {
+	for _, labels := range []*Names{&f.labels, &f.shortLabels} {
+		if labels.Len() <= 2 {
+			return labels.Few(2)
+		}
 	}
-	return strings.TrimSpace(subjects.Few(3) + " on " + strings.Join(places, "; "))
+	return f.subjects.Few(3)
 }
 
 // FirstPlace names one machine or node, and counts the others.

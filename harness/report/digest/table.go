@@ -2,6 +2,7 @@ package digest
 
 import (
 	"slices"
+	"strings"
 
 	"rdmacheck/harness/report"
 )
@@ -26,7 +27,7 @@ type Value struct {
 	Nodes []string
 }
 
-// Tables arranges the report's cells, keeping the order in which they come.
+// Tables arranges the report's cells, with the rows in the order of their names.
 func (d *Digest) Tables() []*Table {
 	machines := map[string]*Machine{}
 	for _, m := range d.Machines {
@@ -48,6 +49,7 @@ func (d *Digest) Tables() []*Table {
 		row.add(machines[cell.Machine], cell)
 	}
 	for _, table := range tables {
+		slices.SortFunc(table.Rows, func(a, b *Row) int { return strings.Compare(a.Name, b.Name) })
 		for _, m := range d.Machines {
 			if slices.ContainsFunc(table.Rows, func(row *Row) bool { return row.Values[m] != nil }) {
 				table.Columns = append(table.Columns, m)

@@ -106,6 +106,24 @@ func TestNamesEveryFailedRequirementBeforeGivingEveryRemedy(t *testing.T) {
 	g.Expect(strings.Count(text, "\n")).To(BeNumerically("<=", Log.Rows))
 }
 
+func TestFoldedCasesKeepWhatTheyShare(t *testing.T) {
+	g := NewWithT(t)
+	var results []verdict.Result
+	for _, placement := range []string{"one process", "one host", "two hosts"} {
+		result := rt.Result("mpi.declines", "Open MPI 4.1", verdict.Fail)
+		result.Case = "unmasked, " + placement
+		results = append(results, result)
+	}
+	g.Expect(render(g, rt.Report(results...), Options{Screen: Log})).To(HavePrefix("FAIL   mpi.declines  Open MPI 4.1 [unmasked] on "))
+}
+
+func TestTableRowsOfLaterMachinesAreInOrder(t *testing.T) {
+	g := NewWithT(t)
+	r := rt.Report(rt.Result("mpi.starts", "a", verdict.Pass, rt.On("sim:none")), rt.Result("mpi.starts", "a", verdict.Pass, rt.On("sim:mixed")))
+	r.Cells = []report.Cell{{Table: "MPI", Row: "pml/ucx", Machine: "sim:none"}, {Table: "MPI", Row: "btl/tcp", Machine: "sim:mixed"}}
+	g.Expect(render(g, r, Options{Screen: Log})).To(MatchRegexp(`(?s)btl/tcp.*pml/ucx`))
+}
+
 func TestSaysWhatToTryWhenNothingApplied(t *testing.T) {
 	g := NewWithT(t)
 	text := render(g, rt.Report(rt.Result("dat.open", "", verdict.NotApplicable, rt.On("host"), rt.Saying("no adapter"))), Options{Screen: Log})

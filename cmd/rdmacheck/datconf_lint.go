@@ -75,10 +75,7 @@ func (f *lintFlags) report(linted *lint.Report, path string, blueprint machine.B
 	rerun := slices.Concat([]string{"rdmacheck", "datconf", "lint"}, f.stack.rerun())
 	if site.Hardware != nil {
 		rerun = append(rerun, "--on", f.on)
-		judged.Kernel = site.Hardware.Kernel
-		for _, adapter := range site.Hardware.Adapters {
-			judged.Adapters = append(judged.Adapters, adapter.Name)
-		}
+		judged.System = report.SystemOf(*site.Hardware)
 	}
 	rerunLine := shellescape.QuoteCommand(append(rerun, path))
 	results := linted.Results(path)

@@ -30,5 +30,6 @@ func TestRDMABetweenNodes(t *testing.T) {
 	for _, requirement := range []string{"fabric.peer.tcp", "fabric.peer.rdma-cm"} {
 		g.Expect(outline(run, requirement)).To(HaveExactElements(HavePrefix("n1 pass"), HavePrefix("n2 pass")), run.Stdout)
 	}
+	g.Expect(run.Stdout).To(ContainSubstring("No real hardware was tested: the adapters were soft-RoCE or soft-iWARP."))
 	g.Expect(run.Status).To(BeZero())
 }

@@ -22,7 +22,7 @@ func forceLibfabric(through *Match) []string {
 	if netdevs := through.Port.Netdevs; len(netdevs) > 0 {
 		settings = append(settings, "FI_VERBS_IFACE="+netdevs[0])
 	}
-	if family := through.Port.Adapter.Family; family == "rxe" || family == "siw" {
+	if through.Port.Adapter.IsSoftware() {
 		// The default queues are larger than a software device allows.
 		settings = append(settings, "FI_OFI_RXM_USE_SRX=0", "FI_UNIVERSE_SIZE=4")
 	}

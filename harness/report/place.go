@@ -46,16 +46,16 @@ func (v Versions) At(place Place) map[string]string {
 	return v.stack
 }
 
-// TestedRealHardware reports whether anything was judged on a real machine with an adapter.
+// TestedRealHardware reports whether anything was judged on a real machine with a physical adapter.
 func (r *Report) TestedRealHardware() bool {
 	equipped := map[Place]bool{}
 	for _, m := range r.Machines {
 		if m.Fidelity != machine.Real {
 			continue
 		}
-		equipped[Place{Machine: m.Name}] = len(m.Adapters) > 0
+		equipped[Place{Machine: m.Name}] = m.hasHardware()
 		for _, node := range m.Nodes {
-			equipped[Place{m.Name, node.Name}] = len(node.Adapters) > 0
+			equipped[Place{m.Name, node.Name}] = node.hasHardware()
 		}
 	}
 	for i := range r.Results {

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"rdmacheck/harness/machine"
+	"rdmacheck/harness/topology"
 	"rdmacheck/harness/verdict"
 )
 
@@ -61,9 +62,25 @@ type System struct {
 	Hostname string   `json:"hostname,omitempty"`
 	Kernel   string   `json:"kernel,omitempty"`
 	Adapters []string `json:"adapters,omitempty"`
+	// SoftwareAdapters are those of Adapters that are soft-RoCE or soft-iWARP.
+	SoftwareAdapters []string `json:"software_adapters,omitempty"`
 	// Facts are settings that should be equal across a fleet, by name.
 	Facts map[string]string `json:"facts,omitempty"`
 }
+
+// SystemOf names the kernel and the adapters of some hardware.
+func SystemOf(hardware topology.Topology) System {
+	system := System{Kernel: hardware.Kernel}
+	for _, adapter := range hardware.Adapters {
+		system.Adapters = append(system.Adapters, adapter.Name)
+		if adapter.IsSoftware() {
+			system.SoftwareAdapters = append(system.SoftwareAdapters, adapter.Name)
+		}
+	}
+	return system
+}
+
+func (s System) hasHardware() bool { return len(s.Adapters) > len(s.SoftwareAdapters) }
 
 // Unmet is a --require pattern under which nothing was judged on a machine.
 type Unmet struct {

@@ -70,15 +70,12 @@ func (s Session) newEnv(ctx context.Context, running *machine.Machine) (*Env, er
 }
 
 func describe(ctx context.Context, env *Env) report.System {
-	system := report.System{Kernel: env.Topology.Kernel}
+	system := report.SystemOf(env.Topology)
 	if env.blueprint.Fidelity == machine.Real {
 		system.Hostname = env.Node.Name()
 	}
 	if !env.Offers.Isolated {
 		system.Facts = facts.Read(ctx, env.Node, env.Topology, env.Stack)
-	}
-	for _, adapter := range env.Topology.Adapters {
-		system.Adapters = append(system.Adapters, adapter.Name)
 	}
 	return system
 }

@@ -77,6 +77,9 @@ type Adapter struct {
 	Ports []Port      `yaml:"ports"`
 }
 
+// IsSoftware reports whether the kernel plays the adapter: soft-RoCE or soft-iWARP.
+func (a Adapter) IsSoftware() bool { return a.Family == "rxe" || a.Family == "siw" }
+
 // PCI identifies an adapter on the bus.
 type PCI struct {
 	Address         string `yaml:"address"` // such as 0000:3b:00.0

@@ -47,9 +47,15 @@ func (d *Digest) standIns() string {
 		return ": the adapters were emulated in a virtual machine"
 	case simulated:
 		return ": the adapters were simulated, and moved no data"
+	case slices.ContainsFunc(d.Machines, hasSoftwareAdapter):
+		return ": the adapters were soft-RoCE or soft-iWARP"
 	default:
 		return ""
 	}
+}
+
+func hasSoftwareAdapter(m *Machine) bool {
+	return len(m.SoftwareAdapters) > 0 || slices.ContainsFunc(m.Nodes, func(node report.Node) bool { return len(node.SoftwareAdapters) > 0 })
 }
 
 func (d *Digest) has(fidelity machine.Fidelity) bool {

@@ -1,4 +1,5 @@
-VERSION ?= $(or $(shell git describe --tags 2>/dev/null | sed 's/^v//'),0.1.0$(shell git log -1 --format=+g%h 2>/dev/null))
+# Without a tag, the commit's time makes a later build the newer package.
+VERSION ?= $(or $(shell git describe --tags 2>/dev/null | sed 's/^v//'),0.1.0$(shell TZ=UTC git log -1 --date=format-local:%Y%m%d%H%M --format=+git%cd.%h 2>/dev/null))
 OUT ?= rdmacheck-report
 BINARY = bin/rdmacheck
 

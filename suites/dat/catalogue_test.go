@@ -124,6 +124,8 @@ func runDebian(t *testing.T) testkit.Finished {
 	expectResult(t, run, "dat.private-data.oversize", viaCMA, verdict.KnownFail, "300 bytes are silently cut to 44")
 	expectResult(t, run, "dat.private-data.oversize", viaSCM, verdict.KnownFail, "crashed")
 	expectResult(t, run, "dat.private-data.oversize-accept", viaCMA, verdict.Pass, "carries 160 bytes, and 56 are advertised")
+	expectResult(t, run, "dat.connect.unreachable", viaCMA, verdict.Pass, "")
+	expectResult(t, run, "dat.connect.unreachable", viaSCM, verdict.KnownFail, "led to DAT_CONNECTION_EVENT_NON_PEER_REJECTED")
 	expectResult(t, run, "dat.connect", viaUCM, verdict.KnownFail, "ucm cannot connect")
 
 	g := NewWithT(t)

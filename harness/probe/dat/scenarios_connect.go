@@ -1,7 +1,6 @@
 package dat
 
 import (
-	"net/netip"
 	"time"
 
 	"rdmacheck/harness/probe/dat/libdat"
@@ -71,19 +70,6 @@ var AcceptTooLate = define("accept-too-late", Connects|Spoils, func(s *session) 
 	e := s.peer().newEndpoint()
 	_, request := s.ignoreRequest()
 	return e.ending(e.CRAccept(request.Request, e.ep, noData))
-})
-
-// ConnectToAbsentHost calls host 254 of the adapter's /24, so it is for isolated
-// machines only. It returns nil if the provider's addresses are not IPv4.
-var ConnectToAbsentHost = define("connect-to-absent-host", 0, func(s *session) *Ending {
-	e := s.adapter().newEndpoint()
-	if !e.address.IP().Is4() {
-		return nil
-	}
-	host := e.address.IP().As4()
-	host[3] = 254
-	ending := e.ending(e.EPConnect(e.ep, e.address.WithIPv4(netip.AddrFrom4(host)), firstQualifier, shortTimeout, noData))
-	return &ending
 })
 
 // ConnectAgain calls from an endpoint that is connected.

@@ -3,7 +3,9 @@ package dat
 import (
 	"errors"
 	"io/fs"
+	"net/netip"
 	"os"
+	"time"
 
 	"github.com/vishvananda/netlink"
 	"golang.org/x/sys/unix"
@@ -103,6 +105,39 @@ func dropCapability(capability uint) {
 	check(unix.Capget(&header, &sets[0]))
 	sets[0].Effective &^= 1 << capability
 	check(unix.Capset(&header, &sets[0]))
+}
+
+// ConnectToAbsentHost calls host 254 of the adapter's /24, so it is for isolated
+// machines only. It returns nil if the provider's addresses are not IPv4.
+var ConnectToAbsentHost = define("connect-to-absent-host", 0, func(s *session) *Ending {
+	e := s.adapter().newEndpoint()
+	if !e.address.IP().Is4() {
+		return nil
+	}
+	octets := e.address.IP().As4()
+	octets[3] = 254
+	host := netip.AddrFrom4(octets)
+
+	const timeoutTicks = 15
+	ret := e.EPConnect(e.ep, e.address.WithIPv4(host), firstQualifier, timeoutTicks*tick, noData)
+	for range timeoutTicks {
+		if ret != libdat.Success || e.state() == libdat.StateDisconnected {
+			break
+		}
+		giveUpOn(host)
+		time.Sleep(tick)
+	}
+	ending := e.ending(ret)
+	return &ending
+})
+
+// giveUpOn ends the kernel's search for a neighbour as three seconds of
+// unanswered ARP would, so that the provider hears of it before its timeout.
+func giveUpOn(host netip.Addr) {
+	routes, _ := netlink.RouteGet(host.AsSlice()) // Without a route there is no search.
+	for _, route := range routes {
+		check(netlink.NeighSet(&netlink.Neigh{LinkIndex: route.LinkIndex, IP: host.AsSlice(), State: netlink.NUD_FAILED}))
+	}
 }
 
 // KillPeer kills the passive side of a connection, and follows the active side.

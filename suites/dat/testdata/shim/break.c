@@ -95,7 +95,6 @@ static void tamper(DAT_EVENT *event)
 	DAT_CONNECTION_EVENT_DATA *connection = &event->event_data.connect_event_data;
 
 	misreport(event, "connect-to-nobody", DAT_CONNECTION_EVENT_NON_PEER_REJECTED, DAT_CONNECTION_EVENT_PEER_REJECTED);
-	misreport(event, "connect-to-absent-host", DAT_CONNECTION_EVENT_TIMED_OUT, DAT_CONNECTION_EVENT_BROKEN);
 	misreport(event, "connect-and-wait", DAT_CONNECTION_EVENT_TIMED_OUT, DAT_CONNECTION_EVENT_BROKEN);
 	misreport(event, "reject", DAT_CONNECTION_EVENT_PEER_REJECTED, DAT_CONNECTION_EVENT_NON_PEER_REJECTED);
 	misreport(event, "disconnect", DAT_CONNECTION_EVENT_DISCONNECTED, DAT_CONNECTION_EVENT_BROKEN);

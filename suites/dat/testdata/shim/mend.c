@@ -94,6 +94,18 @@ static bool timed_out;
 static DAT_EP_HANDLE late_ep;
 static DAT_EVD_HANDLE late_evd;
 
+/* The machine has one node, so a failed request to another address reached nobody. */
+
+static bool calling_elsewhere;
+
+static bool is_own_address(DAT_EP_HANDLE ep, DAT_IA_ADDRESS_PTR address)
+{
+	DAT_EP_PARAM param;
+
+	dat_ep_query(ep, DAT_EP_FIELD_LOCAL_IA_ADDRESS_PTR, &param);
+	return ((struct sockaddr_in *)param.local_ia_address_ptr)->sin_addr.s_addr == ((struct sockaddr_in *)address)->sin_addr.s_addr;
+}
+
 static bool bad_size(DAT_COUNT size)
 {
 	return size < 0 || size > SCM_PRIVATE_DATA;
@@ -105,6 +117,7 @@ DAT_RETURN dat_ep_connect(DAT_EP_HANDLE ep, DAT_IA_ADDRESS_PTR to, DAT_CONN_QUAL
 	if (bad_size(size))
 		return FAILURE(DAT_INVALID_PARAMETER);
 	timed_out = false;
+	calling_elsewhere = !is_own_address(ep, to);
 	return REAL(dat_ep_connect)(ep, to, qualifier, timeout, size, data, qos, flags);
 }
 
@@ -142,6 +155,8 @@ static void mend_event(DAT_EVENT *event)
 
 	if (event->event_number == DAT_CONNECTION_EVENT_TIMED_OUT)
 		timed_out = true;
+	if (event->event_number == DAT_CONNECTION_EVENT_NON_PEER_REJECTED && calling_elsewhere)
+		event->event_number = DAT_CONNECTION_EVENT_UNREACHABLE;
 	if (event->event_number == (DAT_EVENT_NUMBER)DAT_IB_DTO_EVENT) {
 		event->event_number = DAT_DTO_COMPLETION_EVENT;
 		if (*status == DAT_DTO_ERR_LOCAL_EP)

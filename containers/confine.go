@@ -31,7 +31,7 @@ func seccompProfile() (string, error) {
 		return slices.Equal(rule.Names, []string{"clone"})
 	})
 	profile.Syscalls = append(profile.Syscalls, &seccomp.Syscall{
-		LinuxSyscall: specs.LinuxSyscall{Names: extraCalls, Action: specs.ActAllow},
+		Names: extraCalls, Action: specs.ActAllow,
 	})
 	encoded, err := json.Marshal(profile)
 	return string(encoded), err

@@ -46,12 +46,12 @@ func (c *Cache) list() []stored {
 }
 
 func kindOf(entryName string) (kind string, ok bool) {
-	dash := strings.LastIndexByte(entryName, '-')
-	digest, err := hex.DecodeString(entryName[dash+1:])
-	if dash < 0 || err != nil || len(digest) != digestBytes {
+	kind, suffix, _ := strings.CutLast(entryName, "-")
+	digest, err := hex.DecodeString(suffix)
+	if err != nil || len(digest) != digestBytes {
 		return "", false
 	}
-	return entryName[:dash], true
+	return kind, true
 }
 
 func (s stored) removeIfIdle() (removed bool, err error) {

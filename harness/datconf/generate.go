@@ -164,7 +164,7 @@ func (s Site) entriesOf(provider *Provider, onEveryLink bool, taken map[string]b
 			continue
 		}
 		entry := Entry{
-			Key:             Key{Name: namePrefix + candidate.name, API: provider.API},
+			Name: namePrefix + candidate.name, API: provider.API,
 			Library:         provider.Library,
 			ProviderVersion: provider.Version(),
 		}

@@ -15,7 +15,7 @@ func installed(name, banner string) *Installation {
 
 func read(mpi *Installation, log string) (selection *Selection, unknown []string) {
 	reader := mpi.newReader(mpi)
-	for _, line := range strings.Split(strings.TrimSpace(log), "\n") {
+	for line := range strings.SplitSeq(strings.TrimSpace(log), "\n") {
 		if !reader.read(line) {
 			unknown = append(unknown, line)
 		}

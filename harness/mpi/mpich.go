@@ -67,7 +67,7 @@ func device(installed *Installation) string {
 func (mpich) carriers(installed *Installation) []string {
 	var names []string
 	if netmods, isCH4 := strings.CutPrefix(device(installed), "ch4:"); isCH4 {
-		for _, netmod := range strings.Fields(strings.ReplaceAll(netmods, ",", " ")) {
+		for netmod := range strings.FieldsSeq(strings.ReplaceAll(netmods, ",", " ")) {
 			names = append(names, "netmod/"+netmod)
 		}
 	}

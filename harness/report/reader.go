@@ -1,12 +1,11 @@
 package report
 
 import (
+	"encoding/json/jsontext"
+	"encoding/json/v2"
 	"errors"
 	"fmt"
 	"slices"
-
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
 
 	"rdmacheck/harness/requirement"
 	"rdmacheck/harness/verdict"

@@ -60,9 +60,9 @@ func TestLoadsAFileHoweverItWasSaved(t *testing.T) {
 			document, err := yamlfile.Load(path, &got)
 			g.Expect(err).NotTo(HaveOccurred())
 			g.Expect(got).To(Equal(adapter{
-				identity: identity{Name: "1.10"},
-				Ports:    []port{{Number: 1, Address: address}, {Number: 2, Address: address}},
-				GIDs:     map[int]string{4: "fe80"},
+				Name:  "1.10",
+				Ports: []port{{Number: 1, Address: address}, {Number: 2, Address: address}},
+				GIDs:  map[int]string{4: "fe80"},
 			}))
 			g.Expect(document.At("ports", 1, "number").Errorf("odd")).To(MatchError(path + ":8: odd"))
 			g.Expect(document.At("ports", 1, "active").Line()).To(Equal(7))

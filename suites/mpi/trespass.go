@@ -33,7 +33,7 @@ func (s *subject) findTrespass(ctx context.Context, log *spec.Log, run *mpi.Run)
 			}
 			if alone.Accepted(component.Name) && madeQueues(alone, port) {
 				return fault{
-					Blame:    mpi.Blame{Culprits: []string{component.Name}},
+					Culprits: []string{component.Name},
 					trespass: fmt.Sprintf("%s made queue pairs on an adapter that is not its own: %s", component.Name, component.Obstacle(port, s.site.Hardware)),
 				}, nil
 			}

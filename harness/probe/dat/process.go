@@ -131,8 +131,8 @@ func (p *process) obituary() reply {
 	} else if match := caughtSignal().FindStringSubmatch(output); match != nil {
 		detail = "crashed with " + match[1]
 	}
-	if at := strings.LastIndex(output, tracePrefix); at >= 0 {
-		function, _, _ := strings.Cut(output[at+len(tracePrefix):], "\n")
+	if _, lastCall, traced := strings.CutLast(output, tracePrefix); traced {
+		function, _, _ := strings.Cut(lastCall, "\n")
 		detail += " during " + function
 	}
 	return reply{Trouble: &Trouble{Kind: Crashed, Detail: detail}}

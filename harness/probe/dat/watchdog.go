@@ -58,6 +58,6 @@ func asleep(thread int) bool {
 	readingProc.Lock()
 	defer readingProc.Unlock()
 	stat, err := os.ReadFile(fmt.Sprintf("/proc/self/task/%d/stat", thread))
-	afterName := stat[bytes.LastIndexByte(stat, ')')+1:]
+	_, afterName, _ := bytes.CutLast(stat, []byte(")"))
 	return err == nil && bytes.HasPrefix(afterName, []byte(" S"))
 }

@@ -28,7 +28,8 @@ func readStatus(dir string) (status, bool) {
 		return status{}, false
 	}
 	// The command's name is in brackets and may hold anything. Field 3 of proc(5) follows it.
-	fields := strings.Fields(string(content[bytes.LastIndexByte(content, ')')+1:]))
+	_, afterName, _ := strings.CutLast(string(content), ")")
+	fields := strings.Fields(afterName)
 	if len(fields) < 15 {
 		return status{}, false
 	}

@@ -132,7 +132,7 @@ type outcomeKey struct {
 func (f *folder) machine(name string) *Machine {
 	m := f.machines[name]
 	if m == nil {
-		m = &Machine{Machine: report.Machine{Name: name}, NodeGrades: map[string]Grade{}}
+		m = &Machine{Name: name, NodeGrades: map[string]Grade{}}
 		f.machines[name], f.digest.Machines = m, append(f.digest.Machines, m)
 	}
 	return m

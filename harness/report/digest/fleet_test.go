@@ -19,7 +19,7 @@ func headlinesOf(fleets ...string) []string {
 	for _, nodes := range fleets {
 		fleet := report.Machine{Name: nodes}
 		for name := range strings.FieldsSeq(nodes) {
-			node := report.Node{Name: name, System: report.System{Kernel: "6.1"}}
+			node := report.Node{Name: name, Kernel: "6.1"}
 			result := verdict.Result{Requirement: "fabric.link", Level: requirement.Must, Machine: nodes, Node: name, Status: verdict.Pass}
 			switch name[len(name)-1] {
 			case 'f':

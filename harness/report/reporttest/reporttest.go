@@ -21,8 +21,7 @@ type Option func(*verdict.Result)
 
 // Result is the result of a MUST on soft-roce, unless options say otherwise.
 func Result(id, subject string, status verdict.Status, options ...Option) verdict.Result {
-	result := verdict.Result{Requirement: id, Level: requirement.Must, Machine: "soft-roce", Status: status}
-	result.Name = subject
+	result := verdict.Result{Requirement: id, Level: requirement.Must, Machine: "soft-roce", Name: subject, Status: status}
 	for _, option := range options {
 		option(&result)
 	}

@@ -28,7 +28,9 @@ type watch struct {
 	job      Job
 	ranks    []*rankState
 	launcher []Line
-	end      *probe.End
+	// beforeFailure is how many of the launcher's lines came while no rank had failed.
+	beforeFailure int
+	end           *probe.End
 	// clocks has one for each node, and so have the readings at the latest progress and the latest line.
 	clocks, atProgress, atLine []probe.Clock
 	stall                      time.Duration
@@ -47,7 +49,11 @@ type rankState struct {
 	waited   time.Duration
 	gone     bool
 	output   []Line
+	// stranded means that it has selected an adapter that moves no packets, and may die of that.
+	stranded bool
 }
+
+func (r *rankState) failed() bool { return r.failure != "" || r.gone && r.stage < probe.Finalised }
 
 func newWatch(site *Site, job Job, nodes int) *watch {
 	w := &watch{site: site, job: job}
@@ -66,6 +72,9 @@ func (w *watch) see(node int, event probe.Event) bool {
 		// A launcher prints on behalf of ranks, and so a little after them.
 		if len(w.launcher) < maxOutput {
 			w.launcher = append(w.launcher, Line{Text: event.Output, FromLauncher: true})
+		}
+		if !w.failing() {
+			w.beforeFailure = len(w.launcher)
 		}
 	case w.ended != "":
 	case event.Clock != nil:
@@ -94,7 +103,9 @@ func (w *watch) hear(rank *rankState, event probe.Event) {
 	case len(rank.output) < maxOutput:
 		rank.output = append(rank.output, Line{Text: event.Output, Suspect: selection.AtWork})
 	}
-	if rank == w.ranks[0] && selection.Complete && w.needsDataPath(selection) && !w.failing() {
+	rank.stranded = rank.stranded || !rank.failed() && selection.Complete && w.needsDataPath(selection)
+	failedEarlier := func(rank *rankState) bool { return rank.failed() && !rank.stranded }
+	if w.ranks[0].stranded && !slices.ContainsFunc(w.ranks, failedEarlier) {
 		w.ended = Stopped
 	}
 }
@@ -126,11 +137,7 @@ func (w *watch) mayNeedDataPath() bool {
 	})
 }
 
-func (w *watch) failing() bool {
-	return slices.ContainsFunc(w.ranks, func(rank *rankState) bool {
-		return rank.failure != "" || rank.gone && rank.stage < probe.Finalised
-	})
-}
+func (w *watch) failing() bool { return slices.ContainsFunc(w.ranks, (*rankState).failed) }
 
 // since is the least that any node has used: a node that waits for a slower one has not stalled.
 func (w *watch) since(earlier []probe.Clock) probe.Clock {
@@ -182,9 +189,10 @@ func (w *watch) wait() {
 
 func (w *watch) conclude() *Run {
 	run := &Run{Job: w.job, Reached: probe.Finalised, Stall: w.stall, StallSuspect: w.stallSuspect}
-	ranks := w.ranks
+	ranks, launcher := w.ranks, w.launcher
 	if w.ended == Stopped {
-		ranks = ranks[:1] // How far the others had got is chance.
+		// How far the others had got is chance.
+		ranks, launcher = ranks[:1], launcher[:w.beforeFailure]
 	}
 	for _, rank := range ranks {
 		run.Reached = min(run.Reached, rank.stage)
@@ -194,7 +202,7 @@ func (w *watch) conclude() *Run {
 		run.merge(rank.log.selection())
 		run.AtWork = cmp.Or(run.AtWork, rank.log.selection().AtWork)
 	}
-	run.Output = append(run.Output, w.launcher...)
+	run.Output = append(run.Output, launcher...)
 	run.Outcome, run.Problem = w.outcome(run)
 	return run
 }

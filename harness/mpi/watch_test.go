@@ -72,6 +72,23 @@ func TestJobEndsAtItsSelectionWithoutADataPath(t *testing.T) {
 	g.Expect(run.Output).To(BeEmpty(), "what follows the end is chance")
 }
 
+func TestRankThatDiesForWantOfADataPathDoesNotSpoilTheSelection(t *testing.T) {
+	g := NewWithT(t)
+	w := startWatch(t, machine.Offers{}, 1)
+	w.see(0, probe.Event{Rank: probe.Launcher, Output: "a warning"})
+	w.see(0, probe.Event{Rank: 1, Output: newUCX})
+	w.see(0, probe.Event{Rank: 1, Gone: true})
+	w.see(0, probe.Event{Rank: probe.Launcher, Output: "a rank has died"})
+	g.Expect(w.see(0, probe.Event{Rank: 0, Output: newUCX})).To(BeFalse())
+	run := w.conclude()
+	g.Expect(run.Outcome).To(Equal(Stopped))
+	g.Expect(run.Output).To(Equal([]Line{{Text: "a warning", FromLauncher: true}}))
+
+	w = startWatch(t, machine.Offers{}, 1)
+	w.see(0, probe.Event{Rank: 1, Gone: true})
+	g.Expect(w.see(0, probe.Event{Rank: 0, Output: newUCX})).To(BeTrue(), "a death before the selection is the job's outcome")
+}
+
 func TestEndlessOutputIsBounded(t *testing.T) {
 	w := startWatch(t, machine.Offers{DataPath: true}, 1)
 	for i := range 3 * maxOutput {

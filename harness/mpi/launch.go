@@ -94,7 +94,7 @@ func (l *launch) follow(ctx context.Context, log Transcript) (*Run, error) {
 	})
 	err := group.Wait()
 	run := l.watch.conclude()
-	run.Verbs = l.verbs
+	run.keepVerbs(l.verbs)
 	log.Printf("=== %s, %s\n%s%s=== %s, after %+v\n", run.MPI.Name, run.Job, &l.transcript, summariseVerbs(l.verbs),
 		cmp.Or(run.Problem, string(run.Outcome)), l.watch.clocks)
 	if err != nil {

@@ -58,6 +58,14 @@ type Run struct {
 	Verbs        []machine.VerbsCall
 }
 
+// keepVerbs records what the job asked of simulated adapters. A job that is
+// stopped runs on for a moment, so whether it got to calling its peer is chance.
+func (r *Run) keepVerbs(calls []machine.VerbsCall) {
+	r.Verbs = slices.DeleteFunc(slices.Clone(calls), func(call machine.VerbsCall) bool {
+		return r.Outcome == Stopped && strings.HasPrefix(call.Command, "RESOLVE_")
+	})
+}
+
 // Broke reports whether the job went wrong by itself.
 func (r *Run) Broke() bool {
 	return slices.Contains([]Outcome{Aborted, Crashed, Hung, Wrong}, r.Outcome)

@@ -89,6 +89,16 @@ func TestRankThatDiesForWantOfADataPathDoesNotSpoilTheSelection(t *testing.T) {
 	g.Expect(w.see(0, probe.Event{Rank: 0, Output: newUCX})).To(BeTrue(), "a death before the selection is the job's outcome")
 }
 
+func TestStoppedJobsCallToItsPeerIsLeftOut(t *testing.T) {
+	setUp := machine.VerbsCall{Adapter: "mlx5_0", Command: "CREATE_FLOW", Unknown: true}
+	calls := []machine.VerbsCall{setUp, {Adapter: "rdma_cm", Command: "RESOLVE_IP", Unknown: true}}
+	for outcome, want := range map[Outcome][]machine.VerbsCall{Stopped: {setUp}, Aborted: calls} {
+		run := Run{Outcome: outcome}
+		run.keepVerbs(calls)
+		NewWithT(t).Expect(run.Verbs).To(Equal(want), "%s", outcome)
+	}
+}
+
 func TestEndlessOutputIsBounded(t *testing.T) {
 	w := startWatch(t, machine.Offers{DataPath: true}, 1)
 	for i := range 3 * maxOutput {

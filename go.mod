@@ -5,11 +5,11 @@ go 1.27
 require (
 	al.essio.dev/pkg/shellescape v1.6.1
 	github.com/cavaliergopher/cpio v1.0.1
-	github.com/chromedp/chromedp v0.25.0
+	github.com/chromedp/chromedp v0.25.3
 	github.com/containerd/errdefs v1.0.0
 	github.com/creack/pty v1.1.25
 	github.com/cyphar/filepath-securejoin v0.7.0
-	github.com/distribution/reference v0.6.0
+	github.com/distribution/reference v0.7.0
 	github.com/ebitengine/purego v0.11.3
 	github.com/gofrs/flock v0.13.2
 	github.com/google/renameio/v2 v2.0.2
@@ -37,13 +37,13 @@ require (
 )
 
 require (
-	dario.cat/mergo v1.0.2 // indirect
+	dario.cat/mergo v1.1.0 // indirect
 	github.com/Azure/go-ansiterm v0.0.0-20261013165250-51075c6ea6bc // indirect
 	github.com/Masterminds/semver/v3 v3.5.0 // indirect
 	github.com/Microsoft/go-winio v0.6.4 // indirect
 	github.com/cenkalti/backoff/v4 v4.3.0 // indirect
 	github.com/cespare/xxhash/v2 v2.3.0 // indirect
-	github.com/chromedp/cdproto v0.162.8 // indirect
+	github.com/chromedp/cdproto v0.162.11 // indirect
 	github.com/containerd/errdefs/pkg v0.3.0 // indirect
 	github.com/containerd/log v0.2.0 // indirect
 	github.com/containerd/platforms v0.2.1 // indirect
